@@ -1,0 +1,138 @@
+"""Dividing rows into train, validation and test.
+
+Rows that must stay together (copies of a text, members of a group) form a unit. Each unit draws a rank from
+its hash and the seed. Within a class, test takes the lowest ranks and validation the highest, so the split
+is exactly stratified, ignores file order, and moves only units near a boundary when rows are added.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textclf.data.arrays import Indices, Mask
+from textclf.data.dataset import Dataset, Split
+from textclf.data.sampling import apportion, draw, label_pairs, rarest_label
+from textclf.data.split_checks import split_notices
+from textclf.errors import SettingsError
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    membership: NDArray[np.uint8]
+    given: frozenset[Split]  # Of VALIDATION and TEST, those that the user supplied.
+    notices: tuple[str, ...] = ()
+
+    def rows(self, split: Split) -> Indices:
+        return np.flatnonzero(self.membership == split)
+
+
+def make_splits(dataset: Dataset, *, seed: int = 0, validation: float = 0.1, test: float = 0.1) -> Splits:
+    """Carve whichever of validation and test the user did not give out of the training rows."""
+    if not (validation >= 0 and test >= 0 and validation + test < 1):
+        raise SettingsError(
+            "Split shares are out of range",
+            f"validation is {validation} and test is {test}",
+            "Each must be at least 0, and together they must be under 1.",
+        )
+    membership = np.where(dataset.labelled, dataset.origin, Split.UNLABELLED).astype(np.uint8)
+    shares = {Split.TEST: test, Split.VALIDATION: validation}
+    given = frozenset(split for split in shares if (membership == split).any())
+    wanted = {split: share for split, share in shares.items() if share and split not in given}
+    pool = np.flatnonzero(membership == Split.TRAIN)
+    if wanted and len(pool):
+        keys, unit_of = _units(dataset.hashes[pool], None if dataset.groups is None else dataset.groups[pool])
+        if dataset.times is None:
+            sides = _by_class(draw(keys, seed), unit_of, dataset.targets[pool], wanted)
+        else:
+            sides = _by_time(dataset.times[pool], unit_of, wanted)
+        membership[pool] = sides[unit_of]
+    return Splits(membership, given, split_notices(dataset, membership, given, wanted))
+
+
+def _units(
+    hashes: NDArray[np.uint64], groups: NDArray[np.uint64] | None
+) -> tuple[NDArray[np.uint64], Indices]:
+    """Each unit's hash, and each row's unit. Groups that share a text become one unit."""
+    text_keys, text_of = np.unique(hashes, return_inverse=True)
+    if groups is None:
+        return text_keys, text_of
+    group_keys, group_of = np.unique(groups, return_inverse=True)
+    root = np.arange(len(group_keys))
+    while True:
+        mine = root[group_of]
+        lowest = _least(mine, text_of)[text_of]
+        if (lowest == mine).all():
+            return np.unique(group_keys[mine], return_inverse=True)
+        np.minimum.at(root, mine, lowest)
+        while (root[root] != root).any():
+            root = root[root]
+
+
+def _least(values: NDArray[Any], owner: Indices) -> NDArray[Any]:
+    least = np.full(owner.max() + 1, values.max())
+    np.minimum.at(least, owner, values)
+    return least
+
+
+def _by_class(
+    ranks: NDArray[np.float64], unit_of: Indices, targets: NDArray[Any], shares: dict[Split, float]
+) -> NDArray[np.uint8]:
+    rows, labels = label_pairs(targets)
+    sizes = np.bincount(unit_of)
+    strata = rarest_label(unit_of[rows], labels, len(ranks))
+    stratum_rows = np.bincount(strata, sizes)
+    free = ~_anchors(ranks, unit_of[rows], labels)
+    sides = np.full(len(ranks), Split.TRAIN, np.uint8)
+    for done, (split, share) in enumerate(shares.items(), 1):
+        order = ranks if split == Split.TEST else 1 - ranks
+        queue = np.flatnonzero(free)
+        queue = queue[np.lexsort((order[queue], strata[queue]))]
+        room = np.bincount(strata[queue], sizes[queue], len(stratum_rows))
+        luck = np.ones(len(room))
+        np.minimum.at(luck, strata[queue], order[queue])
+        quotas = apportion(stratum_rows * share, max(1, round(len(unit_of) * share)), room, luck)
+        chosen = _fill(queue, sizes, strata, quotas)
+        if not len(chosen) and len(queue):  # Every unit is larger than its quota: take the smallest.
+            chosen = queue[np.lexsort((order[queue], sizes[queue]))[:1]]
+        if len(chosen) == len(queue) and done < len(shares):  # Validation needs a unit more than test does.
+            chosen = chosen[:-1]
+        sides[chosen] = split
+        free[chosen] = False
+    return sides
+
+
+def _anchors(ranks: NDArray[np.float64], units: Indices, labels: Indices) -> Mask:
+    """Units that stay in training so that every label does: those that neither end would reach first."""
+    anchored = np.zeros(len(ranks), bool)
+    by_label = np.lexsort((np.abs(ranks[units] - 0.5), labels))
+    holders = np.split(units[by_label], np.flatnonzero(np.diff(labels[by_label])) + 1)
+    for candidates in sorted(holders, key=len):
+        if not anchored[candidates].any():
+            anchored[candidates[:1]] = True
+    return anchored
+
+
+def _fill(queue: Indices, sizes: Indices, strata: Indices, quotas: Indices) -> Indices:
+    """From the front of each stratum's queue, the units that come closest to its quota of rows."""
+    queue = queue[sizes[queue] < 2 * quotas[strata[queue]]]
+    before = np.cumsum(sizes[queue]) - sizes[queue]
+    before -= before[np.searchsorted(strata[queue], strata[queue])]
+    return np.compress(before + sizes[queue] / 2 <= quotas[strata[queue]], queue)
+
+
+def _by_time(times: NDArray[np.float64], unit_of: Indices, shares: dict[Split, float]) -> NDArray[np.uint8]:
+    """Hold out the latest units. A unit dates from its first row, and one moment is never divided."""
+    moments, moment_of = np.unique(_least(times, unit_of), return_inverse=True)
+    rows_before = np.concatenate([[0], np.cumsum(np.bincount(moment_of[unit_of]))])
+    sides = np.full(len(moments), Split.TRAIN, np.uint8)
+    end = len(moments)
+    for done, (split, share) in enumerate(shares.items()):
+        earliest = len(shares) - done  # Leave a moment for training and for each split still to come.
+        if end > earliest:
+            target = rows_before[end] - share * len(unit_of)
+            start = earliest + int(np.abs(rows_before[earliest:end] - target).argmin())
+            sides[start:end] = split
+            end = start
+    return sides[moment_of]
