@@ -1,0 +1,12 @@
+"""Text classification: `train` a model, `load` it to predict, `evaluate` it on other data."""
+
+from typing import TYPE_CHECKING
+
+from textclf.errors import TextclfError
+from textclf.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from textclf.api import evaluate, load, train
+
+__all__ = ["TextclfError", "evaluate", "load", "train"]
+__getattr__ = lazy_exports(__name__, dict.fromkeys(("evaluate", "load", "train"), "api"))

@@ -1,0 +1,1 @@
+"""Scores and what is learned from them. Nothing here imports torch or scikit-learn."""

@@ -1,0 +1,101 @@
+"""Scoring answers against the truth.
+
+These are NumPy, checked against scikit-learn in the tests, because importing scikit-learn's takes longer
+than scoring a run does.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from textclf.analysis.decision import Decision
+from textclf.analysis.problem import Floats, Problem, Targets, Truth
+from textclf.analysis.ranking import Ranking
+from textclf.analysis.scores import Baseline, ClassScores, Scores
+
+
+class _Tally(NamedTuple):
+    accuracy: float
+    support: list[int]
+    predicted: list[int]
+    correct: list[int]
+
+    def f1s(self) -> list[float | None]:
+        return [
+            _ratio(2 * c, s + p) for s, p, c in zip(self.support, self.predicted, self.correct, strict=True)
+        ]
+
+
+def score(decision: Decision, probabilities: Floats, truth: Truth) -> Scores:
+    """A label that the model never saw is never given, so its rows count as errors."""
+    problem, targets = decision.problem, truth.targets
+    answers = decision.answers(probabilities)
+    tally = _tally(truth, answers)
+    per_class = {}
+    for index, (label, f1) in enumerate(zip(truth.labels, tally.f1s(), strict=True)):
+        known = index < len(problem.labels)
+        ranking = Ranking(
+            probabilities[:, index] if known else np.zeros(len(targets)),
+            targets[:, index] if targets.ndim == 2 else targets == index,
+        )
+        per_class[label] = ClassScores(
+            precision=_ratio(tally.correct[index], tally.predicted[index]),
+            recall=_ratio(tally.correct[index], tally.support[index]),
+            f1=f1,
+            support=tally.support[index],
+            predicted=tally.predicted[index],
+            correct=tally.correct[index],
+            roc_auc=ranking.roc_auc(),
+            average_precision=ranking.average_precision(),
+            threshold=decision.thresholds[index] if decision.thresholds and known else None,
+        )
+    ranked = list(per_class.values()) if problem.positive is None else [per_class[problem.positive]]
+    return Scores(
+        rows=len(targets),
+        accuracy=tally.accuracy,
+        macro_f1=_mean(tally.f1s()),
+        micro_f1=_ratio(2 * sum(tally.correct), sum(tally.support) + sum(tally.predicted)),
+        roc_auc=_mean(scores.roc_auc for scores in ranked),
+        average_precision=_mean(scores.average_precision for scores in ranked),
+        positive=problem.positive,
+        baseline=_baseline(problem, truth),
+        per_class=per_class,
+        confusion=[] if targets.ndim == 2 else _confusion(targets, answers, len(truth.labels)),
+    )
+
+
+def _tally(truth: Truth, answers: Targets) -> _Tally:
+    targets, classes = truth.targets, len(truth.labels)
+    if targets.ndim == 2:
+        answers = np.pad(answers, ((0, 0), (0, classes - answers.shape[1])))
+        right = (answers == targets).all(axis=1)
+        counts = [values.sum(axis=0) for values in (targets, answers, targets & answers)]
+    else:
+        right = answers == targets
+        counts = [np.bincount(values, minlength=classes) for values in (targets, answers, targets[right])]
+    return _Tally(float(right.mean()), *(values.tolist() for values in counts))
+
+
+def _baseline(problem: Problem, truth: Truth) -> Baseline:
+    multilabel = problem.task == "multilabel"
+    answer = (
+        np.isin(truth.labels, problem.majority) if multilabel else truth.labels.index(problem.majority[0])
+    )
+    tally = _tally(truth, np.broadcast_to(answer, truth.targets.shape))
+    label = problem.majority if multilabel else problem.majority[0]
+    return Baseline(label=label, accuracy=tally.accuracy, macro_f1=_mean(tally.f1s()))
+
+
+def _confusion(targets: Targets, answers: Targets, classes: int) -> list[tuple[int, int, int]]:
+    cells, counts = np.unique(targets.astype(np.int64) * classes + answers, return_counts=True)
+    return list(zip((cells // classes).tolist(), (cells % classes).tolist(), counts.tolist(), strict=True))
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    defined = [value for value in values if value is not None]
+    return sum(defined) / len(defined) if defined else None

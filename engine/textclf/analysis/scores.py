@@ -1,0 +1,59 @@
+"""How a model did on one split. Scores run from 0 to 1, or are None where undefined."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    """Something that is saved as JSON."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class ClassScores(Record):
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    support: int  # Rows that have this label.
+    predicted: int  # Rows that were given it.
+    correct: int  # Rows that have it and were given it.
+    roc_auc: float | None
+    average_precision: float | None
+    threshold: float | None = None  # Multi-label only.
+
+
+class Baseline(Record):
+    """The score of always giving the answer that was most common in training."""
+
+    label: str | list[str]
+    accuracy: float
+    macro_f1: float | None
+
+
+class Scores(Record):
+    rows: int
+    accuracy: float  # Multi-label: the share of rows with every label right.
+    macro_f1: float | None
+    micro_f1: float | None
+    roc_auc: float | None  # Binary: of the positive class. Otherwise the mean over classes.
+    average_precision: float | None
+    positive: str | None
+    baseline: Baseline
+    per_class: dict[str, ClassScores]
+    # (true, predicted, rows), by position in `per_class`, without the zeros. Empty for multi-label.
+    confusion: list[tuple[int, int, int]]
+
+    def warning(self) -> str | None:
+        """Says so if the model has learned nothing useful."""
+        given = [name for name, scores in self.per_class.items() if scores.predicted]
+        present = sum(scores.support > 0 for scores in self.per_class.values())
+        if not self.confusion:
+            if not given:
+                return "The model gives no label to any row."
+            beaten = (self.macro_f1 or 0) > (self.baseline.macro_f1 or 0)
+        elif present < 2:
+            return None
+        elif len(given) == 1:
+            return f"The model predicts {given[0]} for every row."
+        else:
+            beaten = self.accuracy > self.baseline.accuracy
+        return None if beaten else "The model does not beat always giving the most common answer."

@@ -1,0 +1,81 @@
+"""Training, loading and evaluating from Python."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from textclf.data import Dataset, ReadOptions, Source, from_memory
+from textclf.errors import SettingsError
+from textclf.evaluation import evaluate_on
+from textclf.prediction import Predictor
+from textclf.sessions import Result, SessionStore, Timeline, read_result
+from textclf.sessions.store import PathLike
+from textclf.settings import choose_options, choose_settings
+from textclf.training import start_run
+
+Paths = PathLike | Sequence[PathLike]
+
+
+def train(
+    data: Paths | Iterable[str],
+    labels: Iterable[Any] | None = None,
+    *,
+    validation: Paths = (),
+    test: Paths = (),
+    name: str | None = None,
+    sessions: PathLike | None = None,
+    **choices: Any,
+) -> Result:
+    """Train a model and save the run as a session.
+
+    `data` is what the command takes as DATA or, with `labels`, the texts themselves. `choices` are settings
+    (`model="cnn"`, `epochs=3`) and reading options (`text="body"`). Ctrl-C saves the run before it is raised.
+    """
+    options = {key: choices.pop(key) for key in list(choices) if key in ReadOptions.model_fields}
+    settings = choose_settings(choices)
+    run = start_run(_data(data, labels, options, validation, test), settings, SessionStore(sessions), name)
+    try:
+        run.wait()
+    except KeyboardInterrupt:
+        run.session.request_stop()
+        run.wait()
+        raise
+    if error := run.error or Timeline(run.session).view().error:
+        raise error
+    return read_result(run.session)
+
+
+def load(session: PathLike = "latest", *, sessions: PathLike | None = None, device: str = "cpu") -> Predictor:
+    """The best model of a session, given as a name, a path, `latest` or what `train` returned."""
+    return Predictor(SessionStore(sessions).open(session, finished=True), device=device)
+
+
+def evaluate(
+    session: PathLike = "latest",
+    data: Paths | Iterable[str] | None = None,
+    labels: Iterable[Any] | None = None,
+    *,
+    sessions: PathLike | None = None,
+    device: str = "auto",
+    **options: Any,
+) -> Result:
+    """A session's saved scores or, given data, its scores on that under `test`."""
+    opened = SessionStore(sessions).open(session, finished=True)
+    return read_result(opened) if data is None else evaluate_on(opened, _data(data, labels, options), device)
+
+
+def _data(
+    data: Any, labels: Iterable[Any] | None, options: dict[str, Any], validation: Paths = (), test: Paths = ()
+) -> Source | Dataset:
+    if labels is None:
+        read = choose_options(options)
+        return Source(data=_paths(data), validation=_paths(validation), test=_paths(test), options=read)
+    if options or validation or test:
+        raise SettingsError(
+            "Texts in memory take no reading options, validation or test", advice="Give files."
+        )
+    return from_memory(list(data), list(labels))
+
+
+def _paths(paths: Paths) -> tuple[str, ...]:
+    return (os.fspath(paths),) if isinstance(paths, str | os.PathLike) else tuple(map(os.fspath, paths))

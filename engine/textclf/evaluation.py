@@ -1,0 +1,42 @@
+"""Scoring a session's model on other data."""
+
+from textclf.analysis.metrics import score
+from textclf.data import Dataset, Source, Split, load
+from textclf.data.arrays import to_arrow
+from textclf.data.reading import counted, listing
+from textclf.errors import DataError
+from textclf.prediction import Predictor
+from textclf.sessions.result import Result, read_result
+from textclf.sessions.rows import count_trained_rows
+from textclf.sessions.session import Session
+
+
+def evaluate_on(session: Session, data: Source | Dataset, device: str = "auto") -> Result:
+    """The session's result with `test` scored on `data`: its test split if it has one, else all of it."""
+    predictor = Predictor(session, device=device)
+    dataset = load(data, like=predictor.reading) if isinstance(data, Source) else data
+    notices = list(dataset.notices)
+    chosen = dataset.labelled & (dataset.origin == Split.TEST)
+    if not chosen.any():
+        chosen = dataset.labelled
+    elif chosen.sum() < dataset.labelled.sum():
+        notices.append(f"Scored on the test split of {dataset.name}; --split chooses another.")
+    [rows] = chosen.nonzero()
+    if not len(rows):
+        raise DataError(
+            "No labels", f"{dataset.name} has no labelled rows", "Choose the column with --label."
+        )
+    truth = predictor.decision.problem.truth(dataset, rows)
+    if unseen := truth.labels[len(predictor.labels) :]:
+        notices.append(f"The model never saw {listing(unseen)}: those rows count as errors.")
+    scores = score(predictor.decision, predictor.predict_proba(dataset.texts.take(to_arrow(rows))), truth)
+    if unseen and not any(scores.per_class[label].support for label in predictor.labels):
+        cause = f"the data has {listing(unseen)}, and the model has {listing(predictor.labels)}"
+        raise DataError("No label in common", cause, "Check the label column, or rename its labels.")
+    if trained := count_trained_rows(session, dataset, rows):
+        notices.append(f"The model was trained on {trained:,} of these {counted(len(rows), 'row')}.")
+    if warning := scores.warning():
+        notices.append(warning)
+    return read_result(session).model_copy(
+        update={"test": scores, "trained_rows": trained, "notices": notices}
+    )

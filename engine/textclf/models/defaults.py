@@ -1,0 +1,50 @@
+"""Defaults that follow the size of the data and the length of its texts."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textclf.settings import Settings
+
+LONGEST_DEFAULT_TEXT = 512
+FEWEST_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class DataProfile:
+    lengths: NDArray[np.int64]  # Of the training texts, in tokens.
+    classes: int
+
+
+def recurrent(settings: Settings, data: DataProfile) -> dict[str, Any]:
+    return _shared(settings, data) | {"hidden_size": 64 if data.classes < 20 else 128}
+
+
+def convolutional(settings: Settings, data: DataProfile) -> dict[str, Any]:
+    return _shared(settings, data) | {"hidden_size": 96}
+
+
+def _shared(settings: Settings, data: DataProfile) -> dict[str, Any]:
+    rows = len(data.lengths)
+    batch_size = 128 if rows > 40_000 else 64 if rows > 5000 else 32 if rows > 300 else 8
+    steps_per_epoch = ceil(rows / batch_size)
+    epochs = int(np.clip(ceil(FEWEST_STEPS / steps_per_epoch), 4, 30))
+    # The cut spares all but the longest few texts, and leaves room for longer ones at prediction time.
+    usual_length = int(np.percentile(data.lengths, 99))
+    return {
+        "batch_size": batch_size,
+        "epochs": epochs,
+        "patience": max(3, epochs // 2),
+        "max_tokens": int(np.clip(ceil(usual_length / 32) * 32, 128, LONGEST_DEFAULT_TEXT)),
+        "min_count": 2 if rows > 2000 else 1,
+        "pooling": "max",
+        "dropout": 0.3,
+        "word_dropout": 0.2,
+        "embedding_dropout": 0.2,
+        "learning_rate": 0.003,
+        # Another optimiser, or vectors kept as they are, leave the embedding to the optimiser.
+        "embedding_rate": 0.1 if settings.optimizer != "sgd" else 0,
+    }

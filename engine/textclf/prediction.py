@@ -1,0 +1,72 @@
+"""Answers from a session's best checkpoint."""
+
+from collections.abc import Iterable
+from pkgutil import resolve_name
+
+import pyarrow as pa
+
+from textclf.analysis.problem import Floats
+from textclf.data.arrays import Mask, Strings, strings
+from textclf.errors import DataError
+from textclf.sessions.checkpoint import read_checkpoint
+from textclf.sessions.events import Prediction
+from textclf.sessions.session import Session
+from textclf.settings import MODELS
+from textclf.training.learner import Scorer
+
+NOTHING_KNOWN = "The model knows no word of this text, so its answer is a guess."
+
+
+class Predictor:
+    """Its own copy of the model, so it is safe to use while the run goes on."""
+
+    def __init__(self, session: Session, *, device: str = "cpu", threads: int = 0) -> None:
+        self.session = session
+        self._device, self._threads = device, threads
+        self._version: tuple[int, int] | None = None
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Load a better checkpoint if the run has published one, and say whether it had."""
+        file = self.session.checkpoint_file.stat() if self.session.has_model() else None
+        version = (file.st_ino, file.st_mtime_ns) if file else None
+        if self._version and version in (self._version, None):
+            return False
+        checkpoint = read_checkpoint(self.session)
+        card = checkpoint.card
+        scorer = resolve_name(MODELS[card.settings.model].scorer)
+        self._scorer: Scorer = scorer(self.session.model_folder, checkpoint, self._device, self._threads)
+        self.epoch, self.decision, self.reading = card.epoch, card.decision, card.reading
+        self.task, self.labels = card.decision.problem.task, card.decision.problem.labels
+        self._version = version
+        return True
+
+    def predict(self, texts: Iterable[str]) -> list[Prediction]:
+        probabilities, understood = self._score(texts)
+        answers = self.decision.problem.names(self.decision.answers(probabilities))
+        return [
+            Prediction(
+                label=answer,
+                probabilities=dict(zip(self.labels, row, strict=True)),
+                warning=None if known else NOTHING_KNOWN,
+            )
+            for answer, row, known in zip(answers, probabilities.tolist(), understood.tolist(), strict=True)
+        ]
+
+    def predict_proba(self, texts: Iterable[str]) -> Floats:
+        """A row for each text and a column for each of `labels`."""
+        return self._score(texts)[0]
+
+    def _score(self, texts: Iterable[str]) -> tuple[Floats, Mask]:
+        logits, understood = self._scorer.logits(_as_arrow(texts))
+        return self.decision.probabilities(logits), understood
+
+
+def _as_arrow(texts: Iterable[str]) -> Strings:
+    if isinstance(texts, pa.Array | pa.ChunkedArray) and not texts.null_count:
+        return texts
+    values = [texts] if isinstance(texts, str) else list(texts)
+    for position, text in enumerate(values):
+        if not isinstance(text, str):
+            raise DataError("Not a text", f"item {position} is {text!r:.40}", "Give strings.")
+    return strings(values)

@@ -1,0 +1,52 @@
+"""The best weights so far, in one file with all that was fitted beside them, so they change together."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+from pydantic import ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from textclf.analysis.decision import Decision
+from textclf.analysis.scores import Record
+from textclf.data import Reading
+from textclf.errors import SessionError
+from textclf.sessions.files import replacing
+from textclf.sessions.session import Session
+from textclf.settings import Settings
+
+Weights = dict[str, NDArray[Any]]
+
+
+class ModelCard(Record):
+    epoch: int
+    settings: Settings
+    decision: Decision
+    reading: Reading  # Of the training data: the first guess for how to read other data.
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    card: ModelCard
+    weights: Weights
+
+
+def publish_checkpoint(session: Session, checkpoint: Checkpoint) -> None:
+    with replacing(session.checkpoint_file) as scratch:
+        scratch.write_bytes(save(checkpoint.weights, {"card": checkpoint.card.model_dump_json()}))
+
+
+def read_checkpoint(session: Session) -> Checkpoint:
+    if not session.has_model():
+        running = session.is_running()
+        cause = f"{session.name} " + (
+            "has not finished an epoch yet" if running else "ended before its first epoch"
+        )
+        raise SessionError("No model", cause, "Wait for one." if running else "Train again.")
+    try:
+        with safe_open(session.checkpoint_file, "numpy") as file:
+            card = ModelCard.model_validate_json(file.metadata()["card"])
+            return Checkpoint(card, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+    except (SafetensorError, ValidationError) as error:
+        raise SessionError("Damaged session", f"{session.checkpoint_file}: {error}") from None

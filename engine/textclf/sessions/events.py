@@ -1,0 +1,129 @@
+"""What happens in a run. Each event is one line of its log, and screens know a run only through these."""
+
+from time import time
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from textclf.analysis.scores import Record, Scores
+from textclf.data.source import Task
+
+State = Literal["queued", "running", "paused", "finished", "stopped", "failed", "interrupted"]
+SplitName = Literal["validation", "test"]
+ACTIVE_STATES: tuple[State, ...] = ("running", "paused")
+
+
+class Timed(Record):
+    time: float = Field(default_factory=lambda: round(time(), 3))  # Seconds since 1970.
+
+
+class Phase(Timed):
+    """What the run is busy with, in words, such as "Tokenising"."""
+
+    kind: Literal["phase"] = "phase"
+    name: str
+
+
+class Notice(Timed):
+    kind: Literal["notice"] = "notice"
+    text: str
+
+
+class DataReady(Timed):
+    kind: Literal["data"] = "data"
+    name: str
+    fingerprint: str
+    task: Task
+    labels: list[str]  # The classes that the model learns.
+    positive: str | None
+    rows: dict[str, int]  # By split: train, validation and test.
+
+
+class Started(Timed):
+    kind: Literal["started"] = "started"
+    settings: dict[str, Any]  # Every setting, with the adaptive ones decided.
+    device: str  # In words, such as "CPU, 2 threads, bfloat16".
+    epochs: int
+    steps_per_epoch: int
+    parameters: int
+    vocabulary: int
+    vector_coverage: float | None = None  # Share of training tokens that have a pretrained vector.
+
+
+class GpuLoad(Record):
+    utilisation: float | None  # From 0 to 1.
+    used_bytes: int
+    total_bytes: int
+
+
+class Progress(Timed):
+    """The steps since the last Progress, merged."""
+
+    kind: Literal["progress"] = "progress"
+    step: int  # Steps done since the start of the run.
+    rows: int
+    seconds: float  # Spent in those steps alone.
+    loss: float
+    accuracy: float
+    learning_rate: float
+    gpu: GpuLoad | None = None
+
+
+class EpochEnded(Timed):
+    """An epoch, or the part of one before a stop, has been scored on validation."""
+
+    kind: Literal["epoch"] = "epoch"
+    epoch: int  # From 1.
+    step: int
+    seconds: float  # Its steps, validation and checkpoint.
+    train_loss: float
+    train_accuracy: float
+    validation_loss: float
+    validation: Scores
+    metric: str
+    value: float  # Of `metric`, which picks the best epoch.
+    best: bool  # If so, its checkpoint has been published.
+
+
+class PauseChanged(Timed):
+    kind: Literal["pause"] = "pause"
+    paused: bool
+
+
+class Tested(Timed):
+    """The best checkpoint has been scored on the test split."""
+
+    kind: Literal["tested"] = "tested"
+    scores: Scores
+
+
+class Failure(Record):
+    title: str
+    cause: str
+    advice: str
+
+
+class Ended(Timed):
+    kind: Literal["ended"] = "ended"
+    state: State
+    failure: Failure | None = None
+
+
+Event = Annotated[
+    Phase | Notice | DataReady | Started | Progress | EpochEnded | PauseChanged | Tested | Ended,
+    Field(discriminator="kind"),
+]
+
+
+class Prediction(Record):
+    label: str | list[str]  # A list for multi-label.
+    probabilities: dict[str, float]
+    warning: str | None = None  # Set where the model had nothing to go on.
+
+
+class Prompt(Timed):
+    """A text that was tried, and the answer it got."""
+
+    text: str
+    prediction: Prediction
+    epoch: int  # Of the checkpoint that answered.

@@ -1,0 +1,41 @@
+"""The rows that a session keeps: the split that each was in, and the evaluated ones with their scores."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from textclf.analysis.problem import Floats, Truth
+from textclf.data import Dataset, Split, Splits
+from textclf.data.arrays import Indices, Strings, strings, to_arrow, to_numpy
+from textclf.sessions.files import replacing
+from textclf.sessions.session import Session
+
+
+def save_splits(session: Session, dataset: Dataset, splits: Splits) -> None:
+    columns = {"hash": to_arrow(dataset.hashes), "split": to_arrow(splits.membership)}
+    _write(session.splits_file, pa.table(columns))
+
+
+def count_trained_rows(session: Session, dataset: Dataset, rows: Indices) -> int:
+    saved = pq.ParquetFile(session.splits_file).read()
+    trained = to_numpy(saved["hash"]).view(np.uint64)[to_numpy(saved["split"]) == Split.TRAIN]
+    return int(np.isin(dataset.hashes[rows], trained).sum())
+
+
+def save_predictions(path: Path, texts: Strings, truth: Truth, probabilities: Floats) -> None:
+    if truth.targets.ndim == 2:
+        offsets = np.concatenate([[0], truth.targets.sum(axis=1).cumsum()])
+        names = strings(truth.labels).take(to_arrow(np.nonzero(truth.targets)[1]))
+        labels = pa.LargeListArray.from_arrays(to_arrow(offsets), names)
+    else:
+        labels = strings(truth.labels).take(to_arrow(truth.targets))
+    flat = to_arrow(probabilities.astype(np.float32).ravel())
+    scores = pa.FixedSizeListArray.from_arrays(flat, probabilities.shape[1])
+    _write(path, pa.table({"text": texts, "label": labels, "probabilities": scores}))
+
+
+def _write(path: Path, table: pa.Table) -> None:
+    with replacing(path) as scratch:
+        pq.write_table(table, scratch, compression="zstd", use_dictionary=False)

@@ -1,0 +1,175 @@
+"""One run's folder: its files, its state, and the requests that steer it."""
+
+import shutil
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from textclf.analysis.scores import Record
+from textclf.data.source import Source
+from textclf.errors import SessionError
+from textclf.sessions.events import ACTIVE_STATES, Prediction, Prompt, SplitName, State
+from textclf.sessions.files import append_record
+from textclf.sessions.liveness import is_held
+
+FORMAT_VERSION = 1
+MANIFEST = "session.json"
+MAX_NAME_BYTES = 120
+RecordT = TypeVar("RecordT", bound=Record)
+
+
+class Versioned(Record):
+    format: int = FORMAT_VERSION
+
+
+class Manifest(Versioned):
+    """What was asked for. With the data, it is all that a runner needs."""
+
+    created: float
+    data_name: str
+    read_seconds: float  # Spent on the data before the session was made.
+    source: Source | None  # None for data given in memory.
+    settings: dict[str, Any]  # Only those that the user or a recipe chose, and always the model.
+
+    @property
+    def model(self) -> str:
+        """The recipe's name where there is one."""
+        return str(self.settings.get("recipe") or self.settings.get("model"))
+
+
+class Status(Record):
+    """A digest of the log, so that listing sessions does not read their logs."""
+
+    state: State = "queued"
+    epoch: int = 0
+    epochs: int = 0
+    best_epoch: int | None = None
+    split: SplitName | None = None  # Where the two scores come from.
+    accuracy: float | None = None
+    macro_f1: float | None = None
+    seconds: float = 0
+
+
+class Session:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.manifest_file = self.path / MANIFEST
+        self.status_file = self.path / "status.json"
+        self.events_file = self.path / "events.jsonl"
+        self.prompts_file = self.path / "prompts.jsonl"
+        self.splits_file = self.path / "splits.parquet"
+        self.lock_file = self.path / "run.lock"
+        self.stop_file = self.path / "stop"
+        self.pause_file = self.path / "pause"
+        self.model_folder = self.path / "model"
+        self.checkpoint_file = self.model_folder / "best.safetensors"
+
+    def __repr__(self) -> str:
+        return f"Session({str(self.path)!r})"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        version = self._read(self.manifest_file, Versioned).format
+        if version > FORMAT_VERSION:
+            cause = f"{self.name} has format {version}, and this release reads up to {FORMAT_VERSION}"
+            raise SessionError("Session from a newer release", cause, "Upgrade textclf-tui.")
+        return self._read(self.manifest_file, Manifest)
+
+    def status(self) -> Status:
+        status = self._read(self.status_file, Status)
+        if status.state in ACTIVE_STATES and not self.is_running():
+            status = self._read(self.status_file, Status)  # It may have ended between the two looks.
+            if status.state in ACTIVE_STATES:
+                return status.model_copy(update={"state": "interrupted"})
+        return status
+
+    def is_running(self) -> bool:
+        return is_held(self.lock_file)
+
+    def has_model(self) -> bool:
+        return self.checkpoint_file.exists()
+
+    def predictions_file(self, split: SplitName) -> Path:
+        return self.path / f"{split}.parquet"
+
+    def request_stop(self) -> None:
+        self.stop_file.touch()
+
+    def request_pause(self, paused: bool = True) -> None:
+        if paused:
+            self.pause_file.touch()
+        else:
+            self.pause_file.unlink(missing_ok=True)
+
+    def record_prompt(self, text: str, prediction: Prediction, epoch: int) -> Prompt:
+        prompt = Prompt(text=text, prediction=prediction, epoch=epoch)
+        append_record(self.prompts_file, prompt)
+        return prompt
+
+    def rename(self, name: str) -> "Session":
+        self._require_idle("renamed")
+        if name == self.name:
+            return self
+        target = claim_folder(self.path.parent, name)
+        try:
+            self.path.replace(target)
+        except OSError:
+            target.rmdir()
+            raise
+        return Session(target)
+
+    def delete(self) -> None:
+        self._require_idle("deleted")
+        if self.path.is_symlink():
+            self.path.unlink()
+        else:
+            shutil.rmtree(self.path)
+
+    def _require_idle(self, action: str) -> None:
+        if not self.manifest_file.exists():
+            raise SessionError("No such session", str(self.path))
+        if self.is_running():
+            raise SessionError(
+                "Session in use", f"{self.name} cannot be {action} while it runs", "Stop it first."
+            )
+
+    def _read(self, path: Path, kind: type[RecordT]) -> RecordT:
+        try:
+            return kind.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise SessionError("Cannot read session", f"{path}: {error.strerror}") from None
+        except ValidationError as error:
+            raise SessionError("Damaged session", f"{path}: {error.errors()[0]['msg']}") from None
+
+
+def check_name(name: str) -> None:
+    if name == "latest":
+        raise SessionError("Bad session name", "latest always means the newest session", "Choose another.")
+    plain = name.isprintable() and "/" not in name and name == name.strip()
+    if not plain or name[:1] in ("", ".", "-") or len(name.encode()) > MAX_NAME_BYTES:
+        advice = f"Use up to {MAX_NAME_BYTES} printable characters, with no / and no dot or dash first."
+        raise SessionError("Bad session name", repr(name), advice)
+
+
+def claim_folder(root: Path, name: str) -> Path:
+    """Make a session's folder. Making it is the claim, so two processes cannot get one name."""
+    check_name(name)
+    path = root / name
+    try:
+        path.mkdir(mode=0o700)  # It will hold users' text.
+    except FileExistsError:
+        raise NameTakenError("Name taken", f"{path} exists", "Choose another name.") from None
+    return path
+
+
+class NameTakenError(SessionError):
+    """Another session, or some other file, has that name."""

@@ -1,0 +1,89 @@
+"""The folder that holds sessions: making, finding and listing them."""
+
+import itertools
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from textclf.errors import SessionError
+from textclf.sessions.files import write_record
+from textclf.sessions.session import MANIFEST, Manifest, NameTakenError, Session, Status, claim_folder
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One line of the list of sessions. A damaged session has a `problem`, and the state failed."""
+
+    session: Session
+    status: Status
+    created: float = 0
+    data_name: str = ""
+    model: str = ""  # The recipe, where there is one.
+    problem: str | None = None
+
+
+class SessionStore:
+    def __init__(self, root: PathLike | None = None) -> None:
+        self.root = Path(root or os.environ.get("TEXTCLF_SESSIONS") or "sessions").expanduser().absolute()
+
+    def create(self, manifest: Manifest, name: str | None = None) -> Session:
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            if name is None:
+                session = self._claim_numbered(f"{manifest.data_name[:24]}-{manifest.model}")
+            else:
+                session = Session(claim_folder(self.root, name))
+            write_record(session.status_file, Status())
+            write_record(session.manifest_file, manifest)
+        except OSError as error:
+            advice = "Choose another folder with --sessions."
+            raise SessionError("Cannot save sessions", f"{self.root}: {error.strerror}", advice) from None
+        return session
+
+    def listings(self) -> list[Listing]:
+        """Every session, newest first."""
+        folders = self.root.iterdir() if self.root.is_dir() else ()
+        # os.path says False where pathlib would raise: a colleague's sessions are not ours to look into.
+        found = [_listing(Session(folder)) for folder in folders if os.path.exists(folder / MANIFEST)]  # noqa: PTH110
+        return sorted(found, key=lambda listing: listing.created, reverse=True)
+
+    def open(self, reference: PathLike, *, finished: bool = False) -> Session:
+        """Find a session by name, path or `latest`, which `finished` limits to finished runs."""
+        if reference == "latest":
+            return self._latest(finished)
+        for folder in (self.root / reference, Path(reference).expanduser()):
+            if (folder / MANIFEST).exists():
+                session = Session(Path(os.path.normpath(folder.absolute())))
+                session.manifest  # noqa: B018 - Refuses a damaged or newer session now.
+                return session
+        advice = "`textclf-tui sessions` lists them."
+        raise SessionError("No such session", f"{os.fspath(reference)} (looked in {self.root})", advice)
+
+    def _latest(self, finished: bool) -> Session:
+        for listing in self.listings():
+            if not listing.problem and (listing.status.state == "finished" or not finished):
+                return listing.session
+        title = "No finished session" if finished else "No session"
+        raise SessionError(title, f"none in {self.root}", "Train one, or give a session's name or path.")
+
+    def _claim_numbered(self, stem: str) -> Session:
+        stem = re.sub(r"[^\w.]+", "-", stem).strip(".-")
+        numbered = re.compile(rf"{re.escape(stem)}-(\d+)")
+        used = [int(match[1]) for path in self.root.iterdir() if (match := numbered.fullmatch(path.name))]
+        numbers = itertools.count(max(used, default=0) + 1)
+        while True:
+            try:
+                return Session(claim_folder(self.root, f"{stem}-{next(numbers)}"))
+            except NameTakenError:
+                continue
+
+
+def _listing(session: Session) -> Listing:
+    try:
+        manifest = session.manifest
+        return Listing(session, session.status(), manifest.created, manifest.data_name, manifest.model)
+    except SessionError as error:
+        return Listing(session, Status(state="failed"), problem=str(error))

@@ -1,0 +1,124 @@
+"""The one reader of a session's logs. A live view and a replay differ only in the moment they ask for."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from heapq import merge
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from textclf.errors import TextclfError
+from textclf.sessions.events import (
+    DataReady,
+    Ended,
+    EpochEnded,
+    Event,
+    Notice,
+    PauseChanged,
+    Phase,
+    Progress,
+    Prompt,
+    Started,
+    State,
+    Tested,
+    Timed,
+)
+from textclf.sessions.files import LogReader
+from textclf.sessions.session import Session
+from textclf.sessions.view import RunView
+
+IDLE_GAP_SECONDS = 2.0  # A replay waits no longer than this over a pause, or between later prompts.
+TimedT = TypeVar("TimedT", bound=Timed)
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+_PROMPT = TypeAdapter(Prompt)
+
+
+class Timeline:
+    """A run's events and prompts on one clock that starts at 0."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.events: list[Event] = []
+        self.duration = 0.0
+        self._event_log = LogReader(session.events_file, _EVENT)
+        self._prompt_log = LogReader(session.prompts_file, _PROMPT)
+        self._records: dict[type, list[Any]] = defaultdict(list)
+        self._clocks: dict[type, list[float]] = defaultdict(list)
+        self._run_seconds: list[
+            tuple[float, float]
+        ] = []  # At each event: the clock, and that less idle time.
+        self._idle_seconds = 0.0
+        self._last_time: float | None = None
+        self._idle = False
+        self._abandoned = False
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Read what has been written since the last call, and say whether anything changed."""
+        running = self.session.is_running()  # Asked first: a run writes its last event, then lets go.
+        events, prompts = self._event_log.read_new(), self._prompt_log.read_new()
+        self.events += events
+        last_event = events[-1].time if events else 0
+        for record in merge(events, prompts, key=lambda record: record.time):
+            self._place(record, idle=self._idle or (not running and record.time > last_event))
+        was_abandoned = self._abandoned
+        self._abandoned = bool(self.events) and not running and not isinstance(self.events[-1], Ended)
+        return bool(events or prompts) or was_abandoned != self._abandoned
+
+    def view(self, at: float | None = None) -> RunView:
+        """The run as it stood `at` seconds on the clock, or as it stands now."""
+        at = self.duration if at is None else at
+        ended, tested, phase = self._last(Ended, at), self._last(Tested, at), self._last(Phase, at)
+        events_seen = bisect_right(self._run_seconds, at, key=lambda pair: pair[0])
+        return RunView(
+            state=ended.state if ended else self._unended_state(at, events_seen),
+            seconds=self._run_seconds[events_seen - 1][1] if events_seen else 0,
+            phase=phase.name if phase else "",
+            data=self._last(DataReady, at),
+            started=self._last(Started, at),
+            progress=self._until(Progress, at),
+            epochs=self._until(EpochEnded, at),
+            test=tested.scores if tested else None,
+            notices=[notice.text for notice in self._until(Notice, at)],
+            prompts=self._until(Prompt, at),
+            error=TextclfError(**ended.failure.model_dump()) if ended and ended.failure else None,
+        )
+
+    def clocks(self, kind: type[Timed]) -> list[float]:
+        """When each event of a kind happened, such as the epoch ends that a replay can jump between."""
+        return self._clocks[kind]
+
+    def seconds_before(self, kind: type[Timed]) -> float:
+        """How long the run had gone on when the first event of a kind came, or so far if none has."""
+        if not self._run_seconds:
+            return 0
+        at = self._clocks[kind][0] if self._clocks[kind] else self._run_seconds[-1][0]
+        return self._run_seconds[bisect_left(self._run_seconds, at, key=lambda pair: pair[0])][1]
+
+    def _place(self, record: Timed, idle: bool) -> None:
+        gap = max(0.0, record.time - (self._last_time or record.time))
+        self._last_time = max(record.time, self._last_time or 0)
+        if idle:
+            gap = min(gap, IDLE_GAP_SECONDS)
+            self._idle_seconds += gap
+        self.duration += gap
+        self._records[type(record)].append(record)
+        self._clocks[type(record)].append(self.duration)
+        if not isinstance(record, Prompt):
+            self._run_seconds.append((self.duration, self.duration - self._idle_seconds))
+            self._idle = isinstance(record, Ended) or (isinstance(record, PauseChanged) and record.paused)
+
+    def _unended_state(self, at: float, events_seen: int) -> State:
+        if not self.events:
+            return "queued"
+        if self._abandoned and events_seen == len(self.events):
+            return "interrupted"
+        pause = self._last(PauseChanged, at)
+        return "paused" if pause and pause.paused else "running"
+
+    def _until(self, kind: type[TimedT], at: float) -> list[TimedT]:
+        return self._records[kind][: bisect_right(self._clocks[kind], at)]
+
+    def _last(self, kind: type[TimedT], at: float) -> TimedT | None:
+        seen = self._until(kind, at)
+        return seen[-1] if seen else None

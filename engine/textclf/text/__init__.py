@@ -1,0 +1,1 @@
+"""Cleaning, tokenising, the vocabulary and word vectors. Nothing here imports torch."""

@@ -1,0 +1,113 @@
+"""Cleaning and tokenising, for any script.
+
+Arrow cleans the texts and splits them at spaces. The pattern then runs once for each distinct piece, which
+is a small share of all pieces, and Arrow spreads the results back over the texts.
+"""
+
+import html
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from numpy.typing import NDArray
+
+from textclf.analysis.scores import Record
+from textclf.data.arrays import Strings, chunks, encode, to_numpy
+from textclf.settings import Settings
+from textclf.text.ragged import Ragged
+
+BLOCK_ROWS = 20_000
+_HTML = r"(?is)<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->|</?[a-z!][^<>@]*>|<[a-z]+\s[^<>]*>"
+_URL = r"(?i)\b(?:(?:https?|ftp)://|www\.)[!-~]+"
+_EMAIL = r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+"
+
+# Scripts written without spaces get a token a character, each with its combining marks.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=Complex_Context}]"
+_LETTERS = rf"[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|(?={_UNSPACED})\X"
+_TOKEN = {
+    "unicode": regex.compile(rf"[\w--{_UNSPACED}]+|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1),
+    "words": regex.compile(rf"[\w--{_UNSPACED}]+|(?={_UNSPACED})\X", regex.V1),
+    "letters": regex.compile(_LETTERS, regex.V1),
+    "joined_letters": regex.compile(_LETTERS, regex.V1),
+}
+_NOT_LETTER = regex.compile(r"[^\p{L}\p{M}\s]+")
+_DIGIT = regex.compile(r"\d")
+# Curly quotes become straight; soft hyphens and variation selectors do not make a word another word.
+_SAME = str.maketrans("‘’“”", "''\"\"", "\u00ad\ufe0e\ufe0f")
+
+
+@dataclass(frozen=True)
+class Tokenised:
+    words: list[str]  # Each distinct token.
+    rows: Ragged  # Each text, as positions in `words`.
+
+
+class Tokenizer(Record):
+    lowercase: bool
+    strip_html: bool
+    strip_urls: bool
+    strip_emails: bool
+    digits: str
+    pattern: str
+    stop_words: frozenset[str]  # Saved in full, so that prediction needs no scikit-learn.
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        stop_words = {word.lower() for word in settings.extra_stop_words}
+        if settings.stop_words:
+            from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+            stop_words |= ENGLISH_STOP_WORDS
+        shared = settings.model_dump(include=set(cls.model_fields) - {"stop_words"})
+        return cls(**shared, pattern=settings.tokenizer, stop_words=frozenset(stop_words))
+
+    def normalise(self, text: str) -> str:
+        if not text.isascii():
+            text = unicodedata.normalize("NFKC", text.translate(_SAME))
+        return text.lower() if self.lowercase else text
+
+    def tokenise(self, texts: Strings) -> Tokenised:
+        positions: dict[str, int] = {}
+        blocks = [self._tokenise_block(block, positions) for block in _blocks(texts)]
+        return Tokenised(list(positions), Ragged.concatenate(blocks))
+
+    def _tokenise_block(self, texts: Strings, positions: dict[str, int]) -> Ragged:
+        for wanted, pattern in (
+            (self.strip_html, _HTML),
+            (self.strip_urls, _URL),
+            (self.strip_emails, _EMAIL),
+        ):
+            if wanted:
+                texts = pc.replace_substring_regex(texts, pattern, " ")
+        pieces = pc.utf8_split_whitespace(texts)
+        distinct, piece_of = encode(pieces.flatten())
+        tokens = [self._split(piece) for piece in distinct]
+        flat = (positions.setdefault(token, len(positions)) for token in chain.from_iterable(tokens))
+        lengths: NDArray[np.int64] = np.fromiter(map(len, tokens), np.int64, len(tokens))
+        by_piece = Ragged.from_lengths(np.fromiter(flat, np.int32), lengths).take(piece_of)
+        return Ragged(by_piece.values, by_piece.offsets[to_numpy(pieces.offsets)])
+
+    def _split(self, piece: str) -> list[str]:
+        piece = self.normalise(html.unescape(piece) if self.strip_html else piece)
+        if piece.isascii() and piece.isalpha():
+            tokens = [piece]
+        else:
+            if self.digits != "keep":
+                piece = _DIGIT.sub("0" if self.digits == "zero" else "", piece)
+            if self.pattern == "joined_letters":
+                piece = _NOT_LETTER.sub("", piece)
+            tokens = _TOKEN[self.pattern].findall(piece)
+        return (
+            [token for token in tokens if token.lower() not in self.stop_words] if self.stop_words else tokens
+        )
+
+
+def _blocks(texts: Strings) -> Iterator[Strings]:
+    for start in range(0, len(texts), BLOCK_ROWS):
+        yield pa.concat_arrays(chunks(texts.slice(start, BLOCK_ROWS)))

@@ -1,0 +1,56 @@
+"""What the runner asks of any kind of model. It sees only events and NumPy arrays."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from textclf.analysis.problem import Floats, Problem, Targets
+from textclf.data.arrays import Mask, Strings
+from textclf.errors import TrainingError
+from textclf.sessions.checkpoint import Checkpoint, Weights
+from textclf.sessions.events import Notice, Phase, Progress, Started
+from textclf.settings import Settings
+
+LearnerEvent = Phase | Notice | Started | Progress
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a learner is given. The test split is not here."""
+
+    settings: Settings
+    problem: Problem
+    train_texts: Strings
+    train_targets: Targets
+    validation_texts: Strings
+    folder: Path  # For whatever the scorer will need that no epoch changes.
+
+
+class Learner(Protocol):
+    def __init__(self, job: Job) -> None: ...
+
+    def fit(self) -> Generator[LearnerEvent, None, None]:
+        """Train, with Started before the first Progress, and a Progress at the last step of each epoch.
+
+        The runner pauses, validates and stops between events, so they should come several times a second.
+        """
+
+    def validation_logits(self) -> Floats: ...
+
+    def weights(self) -> Weights: ...
+
+
+class Scorer(Protocol):
+    def __init__(self, folder: Path, checkpoint: Checkpoint, device: str, threads: int) -> None: ...
+
+    def logits(self, texts: Strings) -> tuple[Floats, Mask]:
+        """Raw scores, and for each text whether the model knew anything in it."""
+
+
+def require_finite(logits: Floats, step: int) -> None:
+    if not np.isfinite(logits).all():
+        cause = f"the loss became NaN or infinite by step {step:,}"
+        raise TrainingError("Training diverged", cause, "Lower learning_rate, or set clip=1.")

@@ -1,0 +1,118 @@
+"""One training step. Nothing in it reads a value back from the device."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from textclf.models.network import Network
+from textclf.models.noise import Noise
+from textclf.text.pipeline import UNKNOWN
+from textclf.training.batching import Span
+from textclf.training.crew import Crew
+from textclf.training.criterion import Criterion
+from textclf.training.optimiser import Optimiser
+from textclf.training.token_store import TokenStore
+
+
+class Rows(NamedTuple):
+    """Rows in the order that spans refer to."""
+
+    extents: Tensor
+    targets: Tensor
+
+
+class _Encoded(NamedTuple):
+    ids: Tensor
+    vectors: Tensor
+    features: Tensor
+
+
+class _Gradients(NamedTuple):
+    dense: list[Tensor]
+    used: list[tuple[Tensor, Tensor]]  # Token ids, with the gradient of each token's vector.
+
+
+@dataclass
+class Stepper:
+    network: Network
+    store: TokenStore
+    criterion: Criterion
+    crew: Crew
+    bfloat16: bool
+    trained_words: int  # The first rows of the embedding, or 0 if it is frozen.
+
+    def __post_init__(self) -> None:
+        self._settings = self.network.settings
+        self._body = list(self.network.body.parameters())
+        self._head = [w for name, w in self.network.named_parameters() if not name.startswith("body.")]
+        table = self.network.embedding[: self.trained_words] if self.trained_words else None
+        self.optimiser = Optimiser(self._settings, self._body + self._head, table)
+
+    def __call__(self, rows: Rows, spans: Sequence[Span], step: int, rate_factor: float | Tensor) -> Tensor:
+        """Learn from one batch, given as shards with the last rows first. Returns its logits in row order."""
+        shards = [(span, Noise(self._settings.seed, step, span.start)) for span in spans]
+        share = 1 / (spans[0].stop - spans[-1].start)
+        if len(spans) > 1 and self._settings.head_size and self.store.device.type == "cpu":
+            logits, parts = self._with_joint_head(rows, shards, share)
+        else:
+            results = self.crew.map(partial(self._whole_shard, rows, share), shards)
+            logits = results[0][0] if len(results) == 1 else torch.cat([each for each, _ in results[::-1]])
+            parts = [gradients for _, gradients in results]
+        dense = parts[0].dense
+        for part in parts[1:]:
+            dense[: len(part.dense)] = torch._foreach_add(dense[: len(part.dense)], part.dense)
+        self.optimiser.step(dense, [pair for part in parts for pair in part.used], rate_factor)
+        return logits
+
+    def _whole_shard(self, rows: Rows, share: float, shard: tuple[Span, Noise]) -> tuple[Tensor, _Gradients]:
+        span, noise = shard
+        encoded = self._encode(rows, shard)
+        logits = self.network.head(encoded.features, noise)
+        loss = self.criterion(logits, self.store.deliver(rows.targets[span.start : span.stop]))
+        return logits.detach(), self._backward(
+            encoded, loss if share == 1 else loss * share, None, self._head
+        )
+
+    def _with_joint_head(
+        self, rows: Rows, shards: list[tuple[Span, Noise]], share: float
+    ) -> tuple[Tensor, list[_Gradients]]:
+        """Batch norm has to see the whole batch, so the shards meet at the head."""
+        encoded = self.crew.map(partial(self._encode, rows), shards)
+        features = [each.features.detach().requires_grad_() for each in encoded]
+        logits = self.network.head(torch.cat(features[::-1]), shards[0][1])
+        loss = self.criterion(logits, rows.targets[shards[-1][0].start : shards[0][0].stop]) * share
+        gradients = list(torch.autograd.grad(loss, features + self._head))
+        parts = self.crew.map(
+            lambda pair: self._backward(pair[0], pair[0].features, pair[1], []),
+            list(zip(encoded, gradients, strict=False)),
+        )
+        parts[0].dense.extend(gradients[len(features) :])
+        return logits.detach(), parts
+
+    def _encode(self, rows: Rows, shard: tuple[Span, Noise]) -> _Encoded:
+        span, noise = shard
+        ids, lengths = self.store.padded(rows.extents, span)
+        ids = noise.replace(ids, self._settings.word_dropout, UNKNOWN).flatten().long()
+        vectors = self.network.embedding.index_select(0, ids).view(span.width, span.stop - span.start, -1)
+        vectors.requires_grad_(self.trained_words > 0)
+        with self._precision():
+            features = self.network.encode(vectors.bfloat16() if self.bfloat16 else vectors, lengths, noise)
+        return _Encoded(ids, vectors, features.float())
+
+    def _backward(
+        self, encoded: _Encoded, output: Tensor, slope: Tensor | None, head: list[Tensor]
+    ) -> _Gradients:
+        if not self.trained_words:
+            return _Gradients(list(torch.autograd.grad(output, self._body + head, slope)), [])
+        *dense, by_token = torch.autograd.grad(output, [*self._body, *head, encoded.vectors], slope)
+        return _Gradients(dense, [(encoded.ids, by_token.flatten(0, 1))])
+
+    def _precision(self) -> AbstractContextManager[Any]:
+        if not self.bfloat16:
+            return nullcontext()
+        return torch.autocast(self.store.device.type, torch.bfloat16, cache_enabled=False)
