@@ -1,0 +1,29 @@
+"""What the five panes have in common."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual.containers import Container
+
+if TYPE_CHECKING:
+    from textclf_tui.app import Workbench
+
+
+class Pane(Container, can_focus=True):
+    """One tab's content. Its `BINDINGS`, and those of its focused widget, fill the key bar and the help.
+
+    A binding's description is its name in the key bar, and its tooltip is its line in the help.
+    The app keeps these keys: 1 to 5, F1 to F5, t, q, ?, ctrl+p, ctrl+t, and escape unless a pane binds it.
+    """
+
+    @property
+    def workbench(self) -> "Workbench":
+        return cast("Workbench", self.app)
+
+    def allow_focus(self) -> bool:
+        """The pane takes the focus only so that its keys work when nothing inside it has the focus."""
+        return True
+
+    def entered(self) -> None:
+        """Called each time the pane's tab is chosen. Override it to choose what gets the focus."""
+        inside = (widget for widget in self.screen.focus_chain if self in widget.ancestors)
+        next(inside, self).focus()

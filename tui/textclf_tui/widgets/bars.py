@@ -1,0 +1,56 @@
+"""Labelled horizontal bars, each with its number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual.content import Content
+from textual.geometry import Size
+
+from textclf_tui.widgets.lines import LineView
+from textclf_tui.widgets.text import fitted, meter, plain
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str  # Users' text is fine here.
+    share: float  # Of the full width, from 0 to 1.
+    value: str  # The number beside the bar.
+    colour: str = "$primary"
+    marked: bool = False  # Such as the answer among the classes.
+
+
+class Bars(LineView, can_focus=True):
+    """A line a bar. It scrolls, so a thousand are as cheap as ten."""
+
+    bars: Sequence[Bar] = ()
+
+    def show(self, bars: Sequence[Bar]) -> None:
+        self.bars = bars
+        self._label_width = max((plain(bar.label).cell_length for bar in bars), default=0)
+        self._value_width = max((len(bar.value) for bar in bars), default=0)
+        self._any_marked = any(bar.marked for bar in bars)
+        self.redraw()
+
+    def allow_focus(self) -> bool:
+        return self.can_focus and self.max_scroll_y > 0
+
+    def extent(self) -> Size:
+        return Size(0, len(self.bars))
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        top = self.scroll_offset.y
+        return [self._line(bar, width) for bar in self.bars[top : top + height]]
+
+    def _line(self, bar: Bar, width: int) -> Content:
+        weight = "bold " if bar.marked else ""
+        mark = ("▸ " if bar.marked else "  ") if self._any_marked else ""
+        room = width - len(mark) - self._value_width - 2
+        label_width = min(self._label_width, room * 3 // 5)
+        return Content.assemble(
+            (mark, bar.colour),
+            fitted(plain(bar.label, weight + bar.colour), label_width),
+            " ",
+            meter(bar.share, room - label_width, bar.colour),
+            " ",
+            fitted(plain(bar.value, weight), self._value_width, "right"),
+        )

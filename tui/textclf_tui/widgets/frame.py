@@ -1,0 +1,64 @@
+"""The two rows around the panes: tabs and the run's state above, keys below."""
+
+from collections.abc import Sequence
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.widgets import Input, TextArea
+
+from textclf_tui.widgets.lines import LineView
+from textclf_tui.widgets.text import clickable, fitted, key_hint
+
+GAP = Content("  ")
+
+
+class TabBar(LineView):
+    def __init__(self, tabs: Sequence[str]) -> None:
+        super().__init__()
+        self._tabs = tabs
+        self.active = ""
+        self.status: Sequence[Content] = ()  # From the fullest wording to the shortest.
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        # In a text field a digit is text, so the tabs show the keys that work there.
+        prefix = "F" if isinstance(self.screen.focused, Input | TextArea) else " "
+        line = Content.styled(" textclf ", "bold $primary") if width >= 100 else Content()
+        for number, name in enumerate(self._tabs, 1):
+            active = name == self.active
+            tab = Content.assemble(
+                (f"{prefix}{number} ", "" if active else "$accent"),
+                (f"{name.title()} ", "" if active else "$muted"),
+            ).pad(width >= 100, width >= 100)
+            if active:
+                tab = tab.stylize("bold reverse $primary")
+            line += clickable(tab, f"app.show_tab({name!r})")
+        room = width - line.cell_length - 1
+        status = next((text for text in self.status if text.cell_length < room), Content())
+        return [line + fitted(status, room, "right")]
+
+
+class KeyBar(LineView):
+    """The keys that work now, nearest to the focus first. What does not fit is left to the help."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        hints: dict[str, tuple[bool, Content]] = {}
+        for _, binding, enabled, _ in self.screen.active_bindings.values():
+            if binding.show and enabled and binding.description not in hints:
+                hints[binding.description] = (binding.id == "always", self._hint(binding))
+        right = GAP.join(hint for always, hint in hints.values() if always)
+        room = width - right.cell_length - 2
+        left = Content()
+        for always, hint in hints.values():
+            if not always and left.cell_length + hint.cell_length + GAP.cell_length <= room:
+                left += hint + GAP
+        return [Content.assemble(" ", fitted(left, room), right)]
+
+    def _hint(self, binding: Binding) -> Content:
+        key = self.app.get_key_display(binding)
+        return key_hint(key, binding.description, f"app.simulate_key({binding.key!r})")
