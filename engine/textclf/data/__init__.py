@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from textclf.data.dataset import Skipped as Skipped
     from textclf.data.dataset import Split as Split
     from textclf.data.dataset import hash_texts as hash_texts
-    from textclf.data.loading import from_memory as from_memory
+    from textclf.data.hub import fetch as fetch
+    from textclf.data.job import LoadCancelledError as LoadCancelledError
     from textclf.data.loading import load as load
     from textclf.data.loading import preview as preview
+    from textclf.data.memory import from_memory as from_memory
     from textclf.data.reading import AmbiguousError as AmbiguousError
     from textclf.data.reading import Reading as Reading
     from textclf.data.source import ReadOptions as ReadOptions
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from textclf.data.spelling import match_labels as match_labels
     from textclf.data.splits import Splits as Splits
     from textclf.data.splits import make_splits as make_splits
+    from textclf.data.streaming import RowBatch as RowBatch
+    from textclf.data.streaming import stream_rows as stream_rows
+    from textclf.data.writing import RowWriter as RowWriter
 
 __getattr__ = lazy_exports(
     __name__,
@@ -28,18 +33,23 @@ __getattr__ = lazy_exports(
         "AmbiguousError": "reading",
         "BUILTINS": "catalog",
         "Dataset": "dataset",
+        "LoadCancelledError": "job",
         "ReadOptions": "source",
         "Reading": "reading",
+        "RowBatch": "streaming",
+        "RowWriter": "writing",
         "Skipped": "dataset",
         "Source": "source",
         "Split": "dataset",
         "Splits": "splits",
         "Task": "source",
-        "from_memory": "loading",
+        "fetch": "hub",
+        "from_memory": "memory",
         "hash_texts": "dataset",
         "load": "loading",
         "make_splits": "splits",
         "match_labels": "spelling",
         "preview": "loading",
+        "stream_rows": "streaming",
     },
 )

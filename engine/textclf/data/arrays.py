@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Strings = Any  # A pyarrow Array or ChunkedArray of strings; pyarrow ships no types.
@@ -31,11 +32,13 @@ def to_arrow(values: NDArray[Any]) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
 
 
-def to_numpy(values: Any) -> NDArray[Any]:
-    """Booleans or signed integers with no nulls."""
+def to_numpy(values: Any, null: int = 0) -> NDArray[Any]:
+    """Booleans or signed integers."""
     if pa.types.is_boolean(values.type):
-        return to_numpy(values.cast(pa.int8())).view(np.bool_)
+        return to_numpy(values.cast(pa.int8()), null).view(np.bool_)
     dtype = np.dtype(f"int{values.type.bit_width}")
+    if values.null_count:
+        values = pc.coalesce(values, to_arrow(np.array([null], dtype))[0])
     pieces = [
         np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
         for chunk in chunks(values)
@@ -58,9 +61,9 @@ def keep(values: Strings, mask: Mask) -> Strings:
 
 
 def encode(values: Strings) -> tuple[list[str], Indices]:
-    """The distinct values in order of first appearance, and each row's index into them."""
+    """The distinct values in order of first appearance, and each row's index into them (-1 for null)."""
     parts = chunks(values.dictionary_encode())
     if not parts:
         return [], np.empty(0, np.int64)
-    codes = np.concatenate([to_numpy(part.indices) for part in parts])
+    codes = np.concatenate([to_numpy(part.indices, -1) for part in parts])
     return parts[-1].dictionary.to_pylist(), codes.astype(np.int64)

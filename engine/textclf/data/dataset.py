@@ -13,7 +13,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from textclf.data.arrays import Indices, Mask, Strings, chunks, strings
-from textclf.data.reading import Reading, counted, listing
+from textclf.data.reading import Reading, counted, places
 from textclf.data.source import Source, Task
 
 
@@ -38,7 +38,7 @@ class Skipped:
         return len(self.lines)
 
     def __str__(self) -> str:
-        where = f"{self.unit}{'s' * (self.count > 1)} {listing(self.lines, most=8)}"
+        where = places(self.unit, self.lines)
         return f"Skipped {counted(self.count, 'row')} of {self.file}: {self.reason} ({where})."
 
 

@@ -1,85 +1,145 @@
 """Reading a source into a Dataset."""
 
-import gzip
-import json
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow.csv as csv
-import pyarrow.parquet as pq
+import pyarrow as pa
+from numpy.typing import NDArray
 
-from textclf.data.arrays import strings
-from textclf.data.catalog import SAMPLE_PATH
-from textclf.data.dataset import Dataset
-from textclf.data.reading import Reading
+from textclf.data.arrays import Mask, chunks, keep
+from textclf.data.dataset import Dataset, Split, hash_texts
+from textclf.data.job import Job, explained
+from textclf.data.labels import Labels, resolve_labels
+from textclf.data.locating import absolute, locate, short_name
+from textclf.data.parts import Part, read_part
+from textclf.data.reading import Reading, counted, listing
 from textclf.data.sampling import stratified_sample
 from textclf.data.source import Source
-from textclf.data.spelling import natural_order
-from textclf.errors import DataError
+from textclf.errors import DataError, SettingsError
 
 
 def load(
     source: Source, *, cancelled: Callable[[], bool] | None = None, like: Reading | None = None
 ) -> Dataset:
-    texts: list[str] = []
-    labels: list[Any] = []
-    origin: list[int] = []
-    for split, names in enumerate((source.data, source.validation, source.test)):
-        for name in names:
-            path = SAMPLE_PATH if name == "sample" else Path(name)
-            if not path.exists():
-                raise DataError("No such file", name)
-            for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-                if ".jsonl" in file.suffixes:
-                    with (gzip.open if file.suffix == ".gz" else open)(file, "rt") as lines:
-                        rows = [json.loads(line) for line in lines]
-                elif file.suffix == ".parquet":
-                    rows = pq.read_table(file).to_pylist()
-                else:
-                    rows = csv.read_csv(file, parse_options=csv.ParseOptions(newlines_in_values=True))
-                    rows = rows.to_pylist()
-                side = (
-                    {"validation": 1, "test": 2}.get(file.name.split(".")[0], 0) if path.is_dir() else split
-                )
-                for row in rows:
-                    text, *rest = row.values()
-                    texts.append(text)
-                    labels.append(rest[0] if len(rest) == 1 else [k for k, v in row.items() if v == 1])
-                    origin.append(side)
-    if source.options.limit:
-        whole = from_memory(texts, labels)
-        kept = stratified_sample(whole.hashes, whole.targets, source.options.limit)
-        texts, labels, origin = ([values[i] for i in kept] for values in (texts, labels, origin))
-    fields = {"source": source, "name": Path(source.data[0]).name.split(".")[0]}
-    return Dataset(**{**vars(from_memory(texts, labels)), **fields, "origin": np.array(origin, np.uint8)})
+    """Read all of a source. The columns and task of `like` are preferred where the user chose none."""
+    with ExitStack() as cleanup:
+        return _read(source, Job(source.options, cleanup, like, cancelled))
 
 
-def preview(source: Source, rows: int = 200) -> Dataset:
-    return load(source)
+def preview(source: Source, rows: int = 200, *, cancelled: Callable[[], bool] | None = None) -> Dataset:
+    """The first rows of the training data, read by the same rules as `load`."""
+    with ExitStack() as cleanup:
+        return _read(source, Job(source.options, cleanup, None, cancelled, preview_rows=max(1, rows)))
 
 
-def from_memory(texts: Sequence[str], labels: Sequence[Any]) -> Dataset:
-    many = any(isinstance(label, list) for label in labels)
-    sets = [[str(name) for name in (label if many else [label])] for label in labels]
-    names = tuple(sorted({name for row in sets for name in row}, key=natural_order))
-    if many:
-        targets = np.array([[name in row for name in names] for row in sets])
-    else:
-        targets = np.array([names.index(row[0]) for row in sets], np.int32)
-    task: Any = "multilabel" if many else "binary" if len(names) == 2 else "multiclass"
-    reading = Reading(format="csv", columns=("text", "label"), text=("text",), label=("label",), task=task)
-    count = len(texts)
+def _read(source: Source, job: Job) -> Dataset:
+    if job.options.group_column and job.options.time_column:
+        raise SettingsError(
+            "Conflicting options", "rows can be split by group or by time", "Give one of them."
+        )
+    inputs = locate(source, job)
+    source = absolute(source)
+    name = short_name(source.data[0])
+    with explained(f"Cannot read {name}"):
+        parts: list[Part] = []
+        for found in inputs:
+            if job.preview_rows is None:
+                share = job
+            elif found.label is not None:  # Some of every class.
+                share = replace(job, preview_rows=max(1, job.preview_rows // len(inputs)))
+            elif (left := job.preview_rows - sum(len(part.texts) for part in parts)) > 0:
+                share = replace(job, preview_rows=left)
+            else:
+                break
+            parts.append(read_part(found, share, parts[0].reading if parts else None))
+        partial = len(parts) < len(inputs) or any(part.table.cut_short for part in parts)
+        return _assemble(name, source, parts, job, partial)
+
+
+def _assemble(name: str, source: Source, parts: list[Part], job: Job, partial: bool) -> Dataset:
+    origin = np.concatenate([part.origin for part in parts])
+    skipped = tuple(entry for part in parts for entry in part.skipped)
+    if not len(origin) and not partial:
+        cause = " ".join(map(str, skipped[:2])) or f"{parts[0].table.name} has no rows"
+        raise DataError("No usable rows", cause, "Check the file, or choose the text column with --text.")
+    if len(origin) and origin.min() != Split.TRAIN and len(parts) == 1 and not partial:
+        origin[origin == origin.min()] = Split.TRAIN  # A split column that names no training rows.
+    reading = next((part.reading for part in parts if part.reading.label), parts[0].reading)
+    given = parts[0].table.job.options
+    if len(reading.label) > 1 and given.label and not given.task:
+        job = replace(job, options=job.options.model_copy(update={"task": "multilabel"}))
+    labels = resolve_labels([part.labels for part in parts], origin, ", ".join(reading.label), job)
+    job.checkpoint()
+    _note_parts(parts, labels, reading, job)
+
+    texts = pa.chunked_array([chunk for part in parts for chunk in chunks(part.texts)], pa.large_string())
+    wanted = labels.wanted
+    if not wanted.all():
+        job.note(f"Left out {counted(int((~wanted).sum()), 'row')} of other classes.")
+    if job.options.limit:
+        wanted = _limited(hash_texts(texts), labels, origin, job.options.limit, job)
     return Dataset(
-        "memory",
-        None,
-        strings(texts),
-        names,
-        task,
-        targets,
-        np.ones(count, bool),
-        np.arange(1, count + 1),
-        reading,
-        np.zeros(count, np.uint8),
+        name=name,
+        source=source,
+        texts=keep(texts, wanted),
+        labels=labels.names,
+        task=labels.task,
+        targets=labels.targets[wanted],
+        labelled=labels.labelled[wanted],
+        row_numbers=np.concatenate([part.row_numbers for part in parts])[wanted],
+        reading=reading.model_copy(update={"task": labels.task, "label_separator": labels.separator}),
+        origin=origin[wanted],
+        notices=(*job.notices, *map(str, skipped)),
+        skipped=skipped,
+        groups=_joined(parts, [part.groups for part in parts], lambda part: hash_texts(part.texts), wanted),
+        times=_joined(
+            parts, [part.times for part in parts], lambda part: np.full(len(part.texts), -np.inf), wanted
+        ),
+        partial=partial,
     )
+
+
+def _joined(
+    parts: list[Part], columns: list[Any], stand_in: Callable[[Part], NDArray[Any]], wanted: Mask
+) -> NDArray[Any] | None:
+    if all(column is None for column in columns):
+        return None
+    filled = [
+        stand_in(part) if column is None else column for part, column in zip(parts, columns, strict=True)
+    ]
+    return np.concatenate(filled)[wanted]
+
+
+def _note_parts(parts: list[Part], labels: Labels, reading: Reading, job: Job) -> None:
+    start = 0
+    for part in parts:
+        table, unlabelled = part.table, ~labels.labelled[start : start + len(part.texts)]
+        start += len(part.texts)
+        if not part.reading.label:
+            job.note(f"{table.name} has no label column: its rows can be browsed and predicted.")
+        elif unlabelled.any():
+            table.repairs["with no label, kept for browsing and predicting"] = part.lines[unlabelled].tolist()
+        roles = (*part.reading.text, *part.reading.label)
+        if not set(map(str.casefold, roles)) <= set(map(str.casefold, (*reading.text, *reading.label))):
+            job.note(f"{table.name} has other columns than the first file: read {listing(roles)}.")
+        for notice in table.repair_notices():
+            job.note(notice)
+
+
+def _limited(
+    hashes: NDArray[np.uint64], labels: Labels, origin: NDArray[np.uint8], limit: int, job: Job
+) -> Mask:
+    """Each given split is sampled by itself, so that the test rows have no say in which are trained on."""
+    wanted = np.zeros(len(hashes), bool)
+    splits = np.unique(origin)
+    for split in splits:
+        rows = np.flatnonzero(labels.wanted & (origin == split))
+        rows = rows[labels.labelled[rows]] if labels.labelled[rows].any() else rows
+        wanted[rows[stratified_sample(hashes[rows], labels.targets[rows], limit)]] = True
+    if (labels.wanted & ~wanted).any():
+        each = f", at most {limit:,} from each split" if len(splits) > 1 else ""
+        job.note(f"Kept a stratified sample of {wanted.sum():,} of {labels.wanted.sum():,} rows{each}.")
+    return wanted

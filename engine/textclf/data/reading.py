@@ -67,6 +67,21 @@ class AmbiguousError(DataError):
         self.args = (title, option, self.candidates, self.columns)  # What copying and pickling pass back.
 
 
+def find_name(given: str, known: Sequence[str], what: str, where: str) -> str:
+    """The column or sheet that the user means, by its name in any case or by its position from 1."""
+    for matches in ([name for name in known if name == given], [n for n in known if _same(n, given)]):
+        if matches:
+            return matches[0]
+    if given.isdecimal() and 1 <= int(given) <= len(known):
+        return known[int(given) - 1]
+    cause = f"{where} has no {what} {clip(given)!r}"
+    raise DataError(f"No such {what}", cause, f"Choose from {listing(known, 'or', 40)}.")
+
+
+def _same(name: str, other: str) -> bool:
+    return name.casefold().split() == other.casefold().split()
+
+
 def listing(values: Sequence[object], last: str = "and", most: int = 12) -> str:
     """Values for a message: 'a', 'b' and 'c', cut short when they are many or long."""
     shown = [repr(clip(value)) if isinstance(value, str) else str(value) for value in values[:most]]
@@ -81,3 +96,8 @@ def clip(text: str, width: int = 60) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def places(unit: str, numbers: Sequence[int]) -> str:
+    """Such as 'lines 3, 4 and 9'."""
+    return f"{unit}{'s' * (len(numbers) > 1)} {listing(numbers, most=8)}"

@@ -29,7 +29,7 @@ def label_pairs(targets: NDArray[Any]) -> tuple[Indices, Indices]:
 
 
 def rarest_label(owners: Indices, labels: Indices, count: int) -> Indices:
-    """A stratum for each of `count` owners: its rarest label's place by rarity, or the last if it has none."""
+    """A stratum for each of `count` owners: its rarest label's place by rarity, or the last for no label."""
     _, labels, frequency = np.unique(labels, return_inverse=True, return_counts=True)
     rarity = np.argsort(np.argsort(frequency, kind="stable"))
     strata = np.full(count, len(frequency))

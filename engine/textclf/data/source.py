@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Task = Literal["binary", "multiclass", "multilabel"]
 Format = Literal["csv", "json", "jsonl", "parquet", "arrow", "xlsx", "fasttext", "lines"]
-Layout = Literal["tables", "class-folders", "class-files"]
+Layout = Literal["tables", "class-folders", "class-files", "documents"]
 
 
 class ReadOptions(BaseModel):

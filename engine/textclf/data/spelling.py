@@ -6,13 +6,16 @@ from collections.abc import Sequence
 
 # 1.0 and 1,00 are the label 1. Leading zeros make a code, 3.10 may be a section, and 1,000 a thousand.
 _WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:\.0+|,00?)?")
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE][-+]\d\d")  # As NumPy and spreadsheets write numbers.
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def tidy(name: str) -> str:
     """The spelling to show: single spaces, composed accents, and whole numbers with no decimals."""
     name = " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+    if _EXPONENT.fullmatch(name):
+        name = f"{float(name):.15g}"
     number = _WHOLE_NUMBER.fullmatch(name.replace("\u2212", "-"))
     return number[1] if number else name
 

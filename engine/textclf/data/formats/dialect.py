@@ -1,0 +1,135 @@
+"""Guessing the delimiter and the quoting from the start of a file."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from textclf.data.formats.header import TOP_ROWS, expected_names, filled, is_known_name
+from textclf.data.formats.records import Dialect, Record
+from textclf.data.job import Job
+from textclf.data.profile import Profile
+from textclf.errors import SettingsError
+
+SAMPLE_ROWS = 300
+_DELIMITERS = ("\t", ",", ";", "|", "::", "\x01")
+_BY_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+_BY_NAME = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+
+
+def named_character(given: str) -> str:
+    return _BY_NAME.get(given.lower(), given)
+
+
+def guess_dialect(head: bytes, suffix: str, job: Job) -> Dialect:
+    """`head` is whole lines. A delimiter of None means that the file has one column."""
+    options = job.options
+    delimiter: str | None
+    if options.delimiter:
+        delimiter = named_character(options.delimiter)
+        if re.search('["\r\n]', delimiter):
+            raise SettingsError("Unusable delimiter", repr(delimiter), "Use no quote or line end in it.")
+    elif declared := re.match(rb'"?sep=([^"\r\n])"?\r?\n', head):
+        delimiter = declared[1].decode()
+    else:
+        delimiter = _guess_delimiter(head, suffix, job)
+    return Dialect(delimiter, options.quoting or _guess_quoting(head, delimiter))
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The commonest number of cells; the smallest on a tie, since stray delimiters only add cells."""
+    widths = Counter(len(row) for row in rows if filled(row))
+    return max(widths, key=lambda width: (widths[width], width > 1, -width), default=1)
+
+
+def _guess_delimiter(head: bytes, suffix: str, job: Job) -> str | None:
+    expected = expected_names(job)
+    scores = {}
+    for delimiter in _DELIMITERS:
+        if delimiter.encode() in head:
+            dialect = Dialect(delimiter, job.options.quoting or "double")
+            rows = [record.cells for record in islice(dialect.records(head), SAMPLE_ROWS)]
+            rows = [row for row in rows if filled(row)]
+            scores[delimiter] = _table_score(rows, delimiter, suffix, expected)
+    best = max(scores, key=lambda delimiter: scores[delimiter], default=None)
+    return best if best and scores[best] > 0 else None
+
+
+def _table_score(rows: list[list[str]], delimiter: str, suffix: str, expected: set[str]) -> float:
+    """How much the rows look like a table, and not like sentences that happen to hold the delimiter."""
+    divided = [row for row in rows if len(row) > 1]
+    if not divided:
+        return 0
+    width = usual_width(divided)
+    regular = [row for row in divided if len(row) == width]
+    regularity = len(regular) / len(rows)
+    promised = _BY_SUFFIX.get(suffix) == delimiter
+    if any(_is_header(row, expected, at == 0) for at, row in enumerate(rows[:TOP_ROWS])):
+        return 4 + regularity
+    if len(rows[0]) == 1 and is_known_name(rows[0][0], expected) and regularity < 0.8:
+        return 0
+    if len(divided) < (0.5 if promised else 0.75) * len(rows):
+        return 0
+    edges = (Profile("", (row[at] for row in divided)) for at in (0, -1))
+    has_labels = any(edge.is_categorical and edge.words < 4 and edge.filled > 0.5 for edge in edges)
+    spaced = sum(row[1].startswith(" ") or not row[1] for row in divided) > 0.6 * len(divided)
+    in_sentences = delimiter in ",;" and spaced
+    if in_sentences and not (has_labels and (promised or len(divided) > 0.9 * len(rows) > 3)):
+        return 0
+    if regularity < (0.5 if promised else 0.8) and not has_labels:
+        return 0
+    return (
+        regularity + 0.5 * has_labels + 0.1 * promised + 0.3 * (not in_sentences) + 0.2 * (delimiter == "\t")
+    )
+
+
+def _is_header(row: list[str], expected: set[str], is_first: bool) -> bool:
+    known = sum(is_known_name(cell, expected) for cell in row)
+    brief = all(len(cell.split()) <= 3 and not re.search(r"[,;|\t]|[.!]$", cell) for cell in row)
+    return len(row) > 1 and (known >= 2 or (known == 1 and is_first and brief))
+
+
+def _guess_quoting(head: bytes, delimiter: str | None) -> str:
+    def parse(quoting: str) -> list[Record]:
+        return list(islice(Dialect(delimiter, quoting).records(head, False), 10 * SAMPLE_ROWS))
+
+    def faults(records: list[Record]) -> int:
+        width = usual_width([record.cells for record in records])
+        return sum(r.misquoted or (len(r.cells) != width and any(r.cells)) for r in records)
+
+    standard = parse("double")
+    if b'\\"' in head and faults(parse("backslash")) < faults(standard):
+        return "backslash"
+    if b"'" in head and not any(record.quoted for record in standard):
+        single = parse("single")
+        always = sum(bool(record.quoted) for record in single) >= max(2, 0.9 * len(single))
+        if delimiter and any(r.quoted for r in single) and (always or faults(single) * 2 < faults(standard)):
+            return "single"
+    if b'"' not in head or not delimiter:
+        return "double"
+    bare = parse("none")
+    if _rows_between_stray_quotes(standard, bare):
+        return "none"
+    # A writer that quotes at all quotes every cell that holds a quote, so bare ones show that it does not.
+    stray = sum(r.misquoted or (not r.quoted and '"' in "".join(r.cells)) for r in standard)
+    proper = sum(bool(record.quoted) and not record.misquoted for record in standard)
+    needed = faults([record._replace(misquoted=False) for record in standard]) < faults(bare)
+    return "none" if stray and stray >= proper and not needed and not _all_wrapped(bare) else "double"
+
+
+def _all_wrapped(bare: list[Record]) -> bool:
+    wrapped = sum(any(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in r.cells) for r in bare)
+    return wrapped > 0.8 * len(bare)
+
+
+def _rows_between_stray_quotes(standard: list[Record], bare: list[Record]) -> bool:
+    """Whether every line is a whole row by itself, label and all, though quotes would merge some."""
+    width = usual_width([record.cells for record in bare])
+    lines = [record for record in bare if any(record.cells)]
+    if width < 2 or any(len(record.cells) != width for record in lines):
+        return False
+    ends = {record.end for record in standard}
+    merged = [record.cells for record in lines if record.end not in ends]
+    alone = [record.cells for record in standard if len(record.cells) == width]
+    return bool(merged) and any(
+        {row[at] for row in merged} <= {row[at] for row in alone} - {""} for at in range(width)
+    )

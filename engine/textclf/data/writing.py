@@ -1,0 +1,152 @@
+"""Writing rows out, whole or not at all, and never over an input."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import math
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import pyarrow as pa
+
+from textclf.data.files import split_name
+from textclf.data.formats.columnar import column_as_cells
+from textclf.data.job import explained
+from textclf.data.locating import local_path
+from textclf.data.source import Source
+from textclf.errors import DataError, SettingsError
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_FORMATS = (*_DELIMITERS, ".jsonl", ".ndjson", ".parquet")
+_COMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda raw: gzip.GzipFile("", "wb", 6, raw),
+    ".bz2": partial(bz2.open, mode="wb"),
+    ".xz": partial(lzma.open, mode="wb"),
+    ".zst": partial(pa.CompressedOutputStream, compression="zstd"),
+}
+_FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠]")
+_PLAIN_NUMBER = re.compile(r"\s*[-+]?(?:\d+(?:[.,]\d+)*\.?|\.\d+)(?:[eE][-+]?\d+)?%?\s*")
+
+
+class RowWriter:
+    """Writes pyarrow Tables to a temporary file that takes the output's place when the block ends well."""
+
+    def __init__(self, path: str | Path, source: Source | None = None) -> None:
+        self.path = Path(path).expanduser()
+        self._format = split_name(self.path.name)[1].lower()
+        suffix = self.path.suffix.lower()
+        if self._format not in _FORMATS or suffix not in (self._format, *_COMPRESSORS):
+            advice = "End it with .csv, .tsv, .jsonl or .parquet; add .gz, .bz2, .xz or .zst to compress."
+            raise SettingsError("Unknown output format", str(path), advice)
+        self._compress = _COMPRESSORS.get(suffix)
+        self._explained = partial(
+            explained, f"Cannot write {path}", "Check that its folder exists and has room."
+        )
+        with self._explained():
+            self._target = self.path.resolve()
+            _refuse_inputs(self._target, source)
+        self._temporary = self._target.with_name(f".textclf-{secrets.token_hex(6)}.part")
+        self._open = ExitStack()
+        self._parquet: Any = None
+        self._started = False
+
+    def __enter__(self) -> Self:
+        with self._explained():
+            self._stream: Any = self._open.enter_context(self._temporary.open("xb"))
+            if self._compress:
+                self._stream = self._open.enter_context(self._compress(self._stream))
+        return self
+
+    def write(self, table: Any) -> None:
+        with self._explained():
+            if self._format == ".parquet":
+                self._write_parquet(table)
+            elif self._format in _DELIMITERS:
+                self._stream.write(_delimited(table, _DELIMITERS[self._format], header=not self._started))
+            else:
+                self._stream.write(_json_lines(table))
+        self._started = True
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                if not self._started and self._format == ".parquet":
+                    self.write(pa.table({}))
+                with self._explained():
+                    self._open.close()
+                    if self._target.exists():
+                        shutil.copymode(self._target, self._temporary)
+                    self._temporary.replace(self._target)
+        finally:
+            with suppress(OSError):
+                self._open.close()
+            self._temporary.unlink(missing_ok=True)
+
+    def _write_parquet(self, table: Any) -> None:
+        import pyarrow.parquet
+
+        if self._parquet is None:
+            self._parquet = self._open.enter_context(
+                pyarrow.parquet.ParquetWriter(self._stream, table.schema)
+            )
+        self._parquet.write_table(table.cast(self._parquet.schema))
+
+
+def _refuse_inputs(target: Path, source: Source | None) -> None:
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise DataError(f"Cannot write {target}", "it is not a regular file", "Choose another name.")
+    for name in (*source.data, *source.validation, *source.test) if source else ():
+        if path := local_path(name):
+            inside = (
+                Path(folder, file) for folder, _, files in os.walk(path, followlinks=True) for file in files
+            )
+            if any(file.exists() and file.samefile(target) for file in (path, *inside)):
+                raise DataError(
+                    "The output would overwrite an input", str(target), "Choose another name for it."
+                )
+
+
+def _as_text(cell: str | None) -> str | None:
+    """A leading apostrophe keeps a spreadsheet from running the cell."""
+    return f"'{cell}" if cell and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+
+
+def _delimited(table: Any, delimiter: str, *, header: bool) -> bytes:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, delimiter=delimiter)
+    if header:
+        writer.writerow(map(_as_text, table.column_names))
+    columns = (map(_as_text, column_as_cells(column).to_pylist()) for column in table.columns)
+    writer.writerows(zip(*columns, strict=True))
+    return buffer.getvalue().encode()
+
+
+def _json_lines(table: Any) -> bytes:
+    columns = [_json_values(column) for column in table.columns]
+    encoder = json.JSONEncoder(ensure_ascii=False, default=str)
+    rows = (dict(zip(table.column_names, row, strict=True)) for row in zip(*columns, strict=True))
+    return "".join(encoder.encode(row) + "\n" for row in rows).encode("utf-8", "backslashreplace")
+
+
+def _json_values(column: Any) -> list[Any]:
+    values: list[Any] = column.to_pylist()
+    if isinstance(column.type, pa.JsonType):
+        return [None if value is None else json.loads(value) for value in values]
+    if pa.types.is_floating(column.type):  # JSON has no NaN.
+        return [value if value is not None and math.isfinite(value) else None for value in values]
+    return values
