@@ -33,7 +33,7 @@ def evaluate_on(session: Session, data: Source | Dataset, device: str = "auto") 
     if unseen and not any(scores.per_class[label].support for label in predictor.labels):
         cause = f"the data has {listing(unseen)}, and the model has {listing(predictor.labels)}"
         raise DataError("No label in common", cause, "Check the label column, or rename its labels.")
-    if trained := count_trained_rows(session, dataset, rows):
+    if trained := count_trained_rows(session, dataset, rows, predictor.card.learned_validation):
         notices.append(f"The model was trained on {trained:,} of these {counted(len(rows), 'row')}.")
     if warning := scores.warning():
         notices.append(warning)

@@ -58,9 +58,7 @@ def _sigmoid(scores: Floats) -> Floats:
 def _spread_sample(scores: Floats) -> slice | Targets:
     if scores.size <= CALIBRATION_CELLS:
         return slice(None)
-    return np.random.default_rng(0).choice(
-        len(scores), CALIBRATION_CELLS // scores.shape[1] + 1, replace=False
-    )
+    return np.random.default_rng(0).permutation(len(scores))[: CALIBRATION_CELLS // scores.shape[1] + 1]
 
 
 def _temperature(scores: Floats, targets: Targets) -> float:

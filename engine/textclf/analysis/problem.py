@@ -88,7 +88,8 @@ class Problem(Record):
         logits = logits.astype(np.float64)
         if self.task != "binary":
             return logits
-        return logits * np.array([label == self.positive for label in self.labels])
+        scores: Floats = logits * np.array([label == self.positive for label in self.labels])
+        return scores
 
     def loss(self, logits: Floats, targets: Targets) -> float:
         """Mean cross-entropy, unweighted and uncalibrated, over the labels that the model knows."""

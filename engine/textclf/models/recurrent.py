@@ -37,10 +37,10 @@ class ForwardLSTM(nn.Module):
                 states = noise.dropout(states, self.layer_dropout)
             outputs = _run(forward, states)
             if order is not None:
-                backward_outputs = _run(backward[0], _Reverse.apply(states, order))
+                backward_outputs = _run(backward[0], _reverse(states, order))
                 # Left reversed, a row's last state holds the final state of both directions.
                 if depth + 1 < len(self.layers) or self.pooling.kind == "attention":
-                    backward_outputs = _Reverse.apply(backward_outputs, order)
+                    backward_outputs = _reverse(backward_outputs, order)
                 outputs = torch.cat([outputs, backward_outputs], dim=2)
             states = outputs
         pooled: Tensor = self.pooling(states, lengths)
@@ -56,9 +56,9 @@ def _run(lstm: nn.Module, states: Tensor) -> Tensor:
     if states.is_cuda:
         # Under autocast, cuDNN's LSTM may run in float16 whatever was asked, and lose small gradients.
         with torch.autocast("cuda", enabled=False):
-            outputs, _ = lstm(states.float())
+            outputs = lstm(states.float())[0]
     else:
-        outputs, _ = lstm(states)
+        outputs = lstm(states)[0]
     return outputs
 
 
@@ -70,6 +70,11 @@ def _reversed_order(states: Tensor, lengths: Tensor | None) -> Tensor:
         time - 1 - times if lengths is None else torch.where(times < lengths, lengths - 1 - times, times)
     )
     return (mirrored * rows + torch.arange(rows, device=states.device)).flatten()
+
+
+def _reverse(states: Tensor, order: Tensor) -> Tensor:
+    swapped: Tensor = _Reverse.apply(states, order)  # type: ignore[no-untyped-call]
+    return swapped
 
 
 class _Reverse(torch.autograd.Function):

@@ -7,30 +7,37 @@ from dataclasses import dataclass
 class ModelKind:
     summary: str
     traits: tuple[str, ...]  # Decide which groups of settings apply.
-    defaults: str  # A function from settings and a DataProfile to the adaptive settings.
-    body: str = ""  # For a network over words: the module between the embedding and the pooling.
     learner: str = "textclf.training.network_learner:NetworkLearner"
     scorer: str = "textclf.training.network_scorer:NetworkScorer"
+    # For a network over words: what lies between its embedding and its head, and its adaptive settings.
+    body: str = ""
+    defaults: str = ""
 
 
 MODELS = {
     "bilstm": ModelKind(
-        "Reads each text in both directions. The most accurate of the three.",
-        ("words", "torch"),
+        "Reads each text in both directions. The best of the small networks, on long texts too.",
+        ("own tokens", "words", "cut", "torch"),
         defaults="textclf.models.defaults:recurrent",
         body="textclf.models.recurrent:BidirectionalLSTM",
     ),
     "lstm": ModelKind(
         "Reads each text from start to end, with half the arithmetic of bilstm.",
-        ("words", "torch"),
+        ("own tokens", "words", "cut", "torch"),
         defaults="textclf.models.defaults:recurrent",
         body="textclf.models.recurrent:ForwardLSTM",
     ),
     "cnn": ModelKind(
         "Finds telling phrases wherever they are. Good on short texts.",
-        ("words", "torch", "convolution"),
+        ("own tokens", "words", "cut", "torch", "convolution"),
         defaults="textclf.models.defaults:convolutional",
         body="textclf.models.convolutional:Convolutions",
+    ),
+    "transformer": ModelKind(
+        "Fine-tunes a pretrained encoder. The most accurate, and slow without a GPU.",
+        ("encoder", "fine-tuning", "cut", "torch"),
+        learner="textclf.training.transformer_learner:TransformerLearner",
+        scorer="textclf.training.transformer_scorer:TransformerScorer",
     ),
 }
 DEFAULT_MODEL = "bilstm"

@@ -17,6 +17,7 @@ from textclf.sessions.session import Session
 from textclf.settings import Settings
 
 Weights = dict[str, NDArray[Any]]
+Assets = dict[str, bytes]  # By file name.
 
 
 class ModelCard(Record):
@@ -24,12 +25,25 @@ class ModelCard(Record):
     settings: Settings
     decision: Decision
     reading: Reading  # Of the training data: the first guess for how to read other data.
+    learned_validation: bool = False
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     card: ModelCard
     weights: Weights
+
+
+def save_assets(session: Session, assets: Assets) -> None:
+    session.model_folder.mkdir(exist_ok=True)
+    for name, content in assets.items():
+        with replacing(session.model_folder / name) as scratch:
+            scratch.write_bytes(content)
+
+
+def read_assets(session: Session) -> Assets:
+    files = session.model_folder.glob("[!.]*")
+    return {file.name: file.read_bytes() for file in files if file != session.checkpoint_file}
 
 
 def publish_checkpoint(session: Session, checkpoint: Checkpoint) -> None:

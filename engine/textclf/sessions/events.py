@@ -85,6 +85,13 @@ class EpochEnded(Timed):
     best: bool  # If so, its checkpoint has been published.
 
 
+class Refitted(Timed):
+    """The model has learned from the validation rows too. Their scores are from before that."""
+
+    kind: Literal["refitted"] = "refitted"
+    seconds: float
+
+
 class PauseChanged(Timed):
     kind: Literal["pause"] = "pause"
     paused: bool
@@ -110,7 +117,7 @@ class Ended(Timed):
 
 
 Event = Annotated[
-    Phase | Notice | DataReady | Started | Progress | EpochEnded | PauseChanged | Tested | Ended,
+    Phase | Notice | DataReady | Started | Progress | EpochEnded | Refitted | PauseChanged | Tested | Ended,
     Field(discriminator="kind"),
 ]
 
@@ -119,6 +126,13 @@ class Prediction(Record):
     label: str | list[str]  # A list for multi-label.
     probabilities: dict[str, float]
     warning: str | None = None  # Set where the model had nothing to go on.
+
+    @property
+    def confidence(self) -> float:
+        """The label's probability. For multi-label, that of the least certain yes or no."""
+        if isinstance(self.label, str):
+            return self.probabilities[self.label]
+        return min(p if name in self.label else 1 - p for name, p in self.probabilities.items())
 
 
 class Prompt(Timed):

@@ -18,9 +18,10 @@ def save_splits(session: Session, dataset: Dataset, splits: Splits) -> None:
     _write(session.splits_file, pa.table(columns))
 
 
-def count_trained_rows(session: Session, dataset: Dataset, rows: Indices) -> int:
+def count_trained_rows(session: Session, dataset: Dataset, rows: Indices, learned_validation: bool) -> int:
     saved = pq.ParquetFile(session.splits_file).read()
-    trained = to_numpy(saved["hash"]).view(np.uint64)[to_numpy(saved["split"]) == Split.TRAIN]
+    learned = [Split.TRAIN, Split.VALIDATION] if learned_validation else [Split.TRAIN]
+    trained = to_numpy(saved["hash"]).view(np.uint64)[np.isin(to_numpy(saved["split"]), learned)]
     return int(np.isin(dataset.hashes[rows], trained).sum())
 
 

@@ -24,6 +24,12 @@ class SettingInfo:
     default: str  # As it would be typed; "auto" where the model chooses from the data.
     choices: tuple[str, ...]  # Empty where the value is typed freely.
 
+    @property
+    def explanation(self) -> str:
+        """The description, with any choices that it does not name."""
+        named = self.choices == _choices(bool) or all(choice in self.description for choice in self.choices)
+        return self.description if named else f"{self.description} One of {', '.join(self.choices)}."
+
 
 def choose_settings(choices: Mapping[str, Any]) -> Settings:
     """Check choices, given as values or as typed text, and lay them over their recipe if they name one."""

@@ -19,12 +19,19 @@ class Group:
 
 RUN = Group("Run")
 SCORING = Group("Scoring")
-TEXT = Group("Text")
+CLEANING = Group("Text")
+TEXT = Group("Text", needs="own tokens")
 WORDS = Group("Text", needs="words")
+LENGTH = Group("Text", needs="cut")
+ENCODER = Group("Encoder", needs="encoder")
+FINE_TUNING = Group("Encoder", needs="fine-tuning")
 NETWORK = Group("Network", needs="words")
 CONVOLUTION = Group("Network", needs="convolution")
 OPTIMISER = Group("Optimiser", needs="torch")
-HARDWARE = Group("Hardware", needs="torch")
+EMBEDDING = Group("Optimiser", needs="words")
+HARDWARE = Group("Hardware")
+PRECISION = Group("Hardware", needs="torch")
+GRAPHS = Group("Hardware", needs="words")
 
 ADAPTIVE = "adaptive"  # Marks a setting whose default the model chooses from the data.
 Metric = Literal["auto", "macro_f1", "accuracy", "roc_auc", "average_precision", "loss"]
@@ -85,9 +92,9 @@ class Settings(BaseModel):
     calibrate: Annotated[bool, SCORING] = Field(True, description="Calibrate probabilities on validation.")
 
     lowercase: Annotated[bool, TEXT] = Field(True, description="Turn text to lower case.")
-    strip_html: Annotated[bool, TEXT] = Field(False, description="Drop HTML tags and decode entities.")
-    strip_urls: Annotated[bool, TEXT] = Field(False, description="Drop web addresses.")
-    strip_emails: Annotated[bool, TEXT] = Field(False, description="Drop e-mail addresses.")
+    strip_html: Annotated[bool, CLEANING] = Field(False, description="Drop HTML tags and decode entities.")
+    strip_urls: Annotated[bool, CLEANING] = Field(False, description="Drop web addresses.")
+    strip_emails: Annotated[bool, CLEANING] = Field(False, description="Drop e-mail addresses.")
     digits: Annotated[Literal["keep", "zero", "drop"], TEXT] = Field(
         "keep", description="Keep digits, turn each into 0, or drop them."
     )
@@ -109,7 +116,7 @@ class Settings(BaseModel):
     min_count: Annotated[int, WORDS, ADAPTIVE] = Field(
         1, ge=1, description="Times a word must occur in training to be learned."
     )
-    max_tokens: Annotated[int, WORDS, ADAPTIVE] = Field(
+    max_tokens: Annotated[int, LENGTH, ADAPTIVE] = Field(
         256, ge=0, description="Longer texts are cut to this many tokens; 0 never cuts."
     )
     keep: Annotated[Literal["first", "last"], WORDS] = Field(
@@ -123,7 +130,14 @@ class Settings(BaseModel):
         False, description="Keep the pretrained vectors unchanged."
     )
 
-    embedding_size: Annotated[int, NETWORK] = Field(
+    encoder: Annotated[str | None, ENCODER, ADAPTIVE] = Field(
+        None, description="A pretrained encoder: a Hugging Face Hub id, or a folder."
+    )
+    freeze_embeddings: Annotated[bool, FINE_TUNING] = Field(
+        True, description="Keep the encoder's word embeddings unchanged, which is much faster."
+    )
+
+    embedding_size: Annotated[int, NETWORK, ADAPTIVE] = Field(
         128, ge=1, le=4096, description="Width of a word's embedding. Pretrained vectors bring their own."
     )
     hidden_size: Annotated[int, NETWORK, ADAPTIVE] = Field(
@@ -155,33 +169,35 @@ class Settings(BaseModel):
     )
 
     batch_size: Annotated[int, OPTIMISER, ADAPTIVE] = Field(64, ge=1, description="Rows a step.")
-    optimizer: Annotated[Literal["adam", "adamw", "sgd"], OPTIMISER] = Field(
+    optimizer: Annotated[Literal["adam", "adamw", "sgd"], OPTIMISER, ADAPTIVE] = Field(
         "adam", description="The update rule."
     )
     learning_rate: Annotated[float, OPTIMISER, ADAPTIVE] = Field(
         0.003, gt=0, description="Peak learning rate."
     )
-    embedding_rate: Annotated[float, OPTIMISER, ADAPTIVE] = Field(
+    embedding_rate: Annotated[float, EMBEDDING, ADAPTIVE] = Field(
         0, ge=0, description="Rate of a row-wise Adagrad on the embedding; 0 leaves it to the optimiser."
     )
-    weight_decay: Annotated[float, OPTIMISER] = Field(
+    weight_decay: Annotated[float, OPTIMISER, ADAPTIVE] = Field(
         0, ge=0, description="Weight decay outside the embedding: decoupled under adamw, else an L2 penalty."
     )
     schedule: Annotated[Literal["constant", "linear", "cosine"], OPTIMISER] = Field(
         "linear", description="How the rate falls after the warm-up."
     )
-    warmup: Annotated[float, OPTIMISER] = Field(
+    warmup: Annotated[float, OPTIMISER, ADAPTIVE] = Field(
         0.05, ge=0, lt=1, description="Share of the steps over which the rate rises from zero."
     )
-    clip: Annotated[float, OPTIMISER] = Field(0, ge=0, description="Largest gradient norm; 0 does not clip.")
+    clip: Annotated[float, OPTIMISER, ADAPTIVE] = Field(
+        0, ge=0, description="Largest gradient norm; 0 does not clip."
+    )
 
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], HARDWARE] = Field(
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], PRECISION] = Field(
         "auto", description="Arithmetic of a training step. auto is bfloat16 where the hardware has it."
     )
     threads: Annotated[int, HARDWARE] = Field(
         0, ge=0, le=256, description="Most CPU threads; 0 follows CPU affinity and container limits."
     )
-    cuda_graphs: Annotated[bool, HARDWARE] = Field(
+    cuda_graphs: Annotated[bool, GRAPHS] = Field(
         False, description="Capture the step in CUDA graphs. This has not run on a GPU yet."
     )
 

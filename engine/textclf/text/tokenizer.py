@@ -20,12 +20,10 @@ from numpy.typing import NDArray
 from textclf.analysis.scores import Record
 from textclf.data.arrays import Strings, chunks, encode, to_numpy
 from textclf.settings import Settings
+from textclf.text.cleaning import strip_markup
 from textclf.text.ragged import Ragged
 
 BLOCK_ROWS = 20_000
-_HTML = r"(?is)<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->|</?[a-z!][^<>@]*>|<[a-z]+\s[^<>]*>"
-_URL = r"(?i)\b(?:(?:https?|ftp)://|www\.)[!-~]+"
-_EMAIL = r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+"
 
 # Scripts written without spaces get a token a character, each with its combining marks.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=Complex_Context}]"
@@ -78,13 +76,7 @@ class Tokenizer(Record):
         return Tokenised(list(positions), Ragged.concatenate(blocks))
 
     def _tokenise_block(self, texts: Strings, positions: dict[str, int]) -> Ragged:
-        for wanted, pattern in (
-            (self.strip_html, _HTML),
-            (self.strip_urls, _URL),
-            (self.strip_emails, _EMAIL),
-        ):
-            if wanted:
-                texts = pc.replace_substring_regex(texts, pattern, " ")
+        texts = strip_markup(texts, self.strip_html, self.strip_urls, self.strip_emails)
         pieces = pc.utf8_split_whitespace(texts)
         distinct, piece_of = encode(pieces.flatten())
         tokens = [self._split(piece) for piece in distinct]

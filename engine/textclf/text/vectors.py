@@ -85,8 +85,8 @@ def _read_blocks(file: IO[str], name: str) -> Iterator[Vectors]:
         first = next(lines, (2, ""))
     else:
         width = len(fields) - 1
-    lines = chain([first], lines)
-    while block := list(islice(lines, BLOCK_LINES)):
+    rows = chain([first], lines)
+    while block := list(islice(rows, BLOCK_LINES)):
         vectors = _parse_lines([line for _, line in block], width)
         if vectors is None:
             number = next(number for number, line in block if _parse_lines([line], width) is None)

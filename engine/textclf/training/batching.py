@@ -26,7 +26,7 @@ class Span:
 class BatchOrder:
     def __init__(self, lengths: Indices, targets: Targets, batch_size: int, seed: int) -> None:
         self._lengths, self._batch_size, self._seed = lengths, batch_size, seed
-        self._classes = targets if targets.ndim == 1 else targets.any(axis=1).astype(np.int64)
+        self._classes: Indices = targets if targets.ndim == 1 else np.minimum(targets.sum(axis=1), 1)
         self._mix_classes = _explained_by_class(np.log(lengths), self._classes) > TELLING_LENGTH
 
     def for_epoch(self, epoch: int) -> Indices:
@@ -34,7 +34,7 @@ class BatchOrder:
         random = np.random.default_rng([self._seed, epoch])
         size, rows = self._batch_size, random.permutation(len(self._lengths))
         rows, left_over = np.split(rows, [len(rows) // size * size])
-        keys = self._lengths[rows] * (1 + LENGTH_JITTER * random.standard_normal(len(rows)))
+        keys: Floats = self._lengths[rows] * (1 + LENGTH_JITTER * random.standard_normal(len(rows)))
         if self._mix_classes:
             # Sorting by length would sort by class, so sort by each row's place within its own class.
             keys = _quantile_within(keys, self._classes[rows], random)
@@ -91,4 +91,6 @@ def _quantile_within(values: Floats, classes: Indices, random: np.random.Generat
     counts = np.bincount(classes)
     places = np.empty(len(values))
     places[np.lexsort((values, classes))] = np.arange(len(values))
-    return (places - (counts.cumsum() - counts)[classes] + random.random(len(values))) / counts[classes]
+    places += random.random(len(values)) - (counts.cumsum() - counts)[classes]
+    places /= counts[classes]
+    return places

@@ -2,15 +2,14 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from textclf.analysis.problem import Floats, Problem, Targets
 from textclf.data.arrays import Mask, Strings
 from textclf.errors import TrainingError
-from textclf.sessions.checkpoint import Checkpoint, Weights
+from textclf.sessions.checkpoint import Assets, Checkpoint, Weights
 from textclf.sessions.events import Notice, Phase, Progress, Started
 from textclf.settings import Settings
 
@@ -26,7 +25,6 @@ class Job:
     train_texts: Strings
     train_targets: Targets
     validation_texts: Strings
-    folder: Path  # For whatever the scorer will need that no epoch changes.
 
 
 class Learner(Protocol):
@@ -40,11 +38,21 @@ class Learner(Protocol):
 
     def validation_logits(self) -> Floats: ...
 
-    def weights(self) -> Weights: ...
+    def assets(self) -> Assets:
+        """Once it has started: the files that the scorer needs and no epoch changes."""
+
+    def weights(self) -> Weights:
+        """A copy of all that the epochs so far have learned."""
+
+
+@runtime_checkable
+class RefittingLearner(Protocol):
+    def refit(self, validation_targets: Targets, epochs: int) -> Weights:
+        """Learn from the validation rows too, now that they have made their choices. `fit` is still open."""
 
 
 class Scorer(Protocol):
-    def __init__(self, folder: Path, checkpoint: Checkpoint, device: str, threads: int) -> None: ...
+    def __init__(self, checkpoint: Checkpoint, assets: Assets, device: str, threads: int) -> None: ...
 
     def logits(self, texts: Strings) -> tuple[Floats, Mask]:
         """Raw scores, and for each text whether the model knew anything in it."""

@@ -10,9 +10,8 @@ from safetensors.numpy import save
 from textclf.analysis.problem import Floats
 from textclf.errors import DataError
 from textclf.models.network import new_network
-from textclf.sessions.checkpoint import Weights
+from textclf.sessions.checkpoint import Assets, Weights
 from textclf.sessions.events import Notice, Phase, Started
-from textclf.sessions.files import replacing
 from textclf.text.pipeline import FittedText, fit_text
 from textclf.text.tokenizer import Tokenizer
 from textclf.text.vectors import Vectors, read_vectors
@@ -46,8 +45,7 @@ class NetworkLearner:
         yield Phase(name="Tokenising")
         text = fit_text(job.train_texts, settings, len(job.problem.labels), vectors.words if vectors else ())
         settings, pipeline = text.settings, text.pipeline
-        with replacing(job.folder / PIPELINE_FILE) as scratch:
-            scratch.write_text(pipeline.model_dump_json(), encoding="utf-8")
+        self._assets = {PIPELINE_FILE: pipeline.model_dump_json().encode()}
         keep_freed_memory()
         with crew_for(device, settings.threads) as self._crew, arithmetic_on(device, tf32=True):
             self._network = new_network(settings, len(pipeline.words), job.problem.outputs)
@@ -82,12 +80,15 @@ class NetworkLearner:
         self._network.train()
         return logits
 
+    def assets(self) -> Assets:
+        return self._assets
+
     def weights(self) -> Weights:
         state = self._network.state_dict() | {"embedding": self._network.embedding[: self._trained_words]}
-        return {name: tensor.cpu().numpy() for name, tensor in state.items()}
+        return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in state.items()}
 
     def _adopt(self, vectors: Vectors, text: FittedText) -> float:
-        """Put the vectors in the embedding, save those that will not change, and return their coverage."""
+        """Put the vectors in the embedding, set aside those that will not change, and give the coverage."""
         rows = np.fromiter(map(text.pipeline.ids.__getitem__, vectors.words), np.int64, len(vectors.words))
         has_vector = np.zeros(len(text.pipeline.words), bool)
         has_vector[rows] = True
@@ -102,6 +103,5 @@ class NetworkLearner:
         table[rows] = vectors.table
         fixed = table[self._trained_words :].astype(np.float16)
         table[self._trained_words :] = fixed
-        with replacing(self._job.folder / VECTORS_FILE) as scratch:
-            scratch.write_bytes(save({"vectors": fixed}))
+        self._assets[VECTORS_FILE] = save({"vectors": fixed})
         return coverage

@@ -1,15 +1,13 @@
 """Scoring texts with a network over words, during training and from a checkpoint."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
-from safetensors.numpy import load_file
+from safetensors.numpy import load
 
 from textclf.analysis.problem import Floats
 from textclf.data.arrays import Mask, Strings
 from textclf.models.network import Network
-from textclf.sessions.checkpoint import Checkpoint
+from textclf.sessions.checkpoint import Assets, Checkpoint
 from textclf.text.pipeline import TextPipeline
 from textclf.training.batching import Span, scoring_spans
 from textclf.training.cpu import keep_freed_memory
@@ -24,13 +22,13 @@ GPU_BATCH_TOKENS = 65_536
 
 
 class NetworkScorer:
-    def __init__(self, folder: Path, checkpoint: Checkpoint, device: str, threads: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, assets: Assets, device: str, threads: int) -> None:
         keep_freed_memory()
         self._device, self._threads = choose_device(device), threads
-        self._pipeline = TextPipeline.model_validate_json((folder / PIPELINE_FILE).read_bytes())
+        self._pipeline = TextPipeline.model_validate_json(assets[PIPELINE_FILE])
         weights = dict(checkpoint.weights)
-        if (folder / VECTORS_FILE).exists():
-            tables = [weights["embedding"], load_file(folder / VECTORS_FILE)["vectors"]]
+        if checkpoint.card.settings.vectors:
+            tables = [weights["embedding"], load(assets[VECTORS_FILE])["vectors"]]
             weights["embedding"] = np.concatenate(tables, dtype=np.float32)
         card = checkpoint.card
         with torch.device("meta"):  # Drawing initial weights would disturb a run in another thread.

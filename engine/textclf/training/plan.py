@@ -3,8 +3,9 @@
 import time
 from dataclasses import dataclass
 
-from textclf.analysis.problem import Problem
+from textclf.analysis.problem import Problem, Truth
 from textclf.data import Dataset, Source, Split, Splits, load, make_splits
+from textclf.data.arrays import Strings, to_arrow
 from textclf.errors import DataError
 from textclf.sessions.session import Manifest, Session
 from textclf.sessions.store import SessionStore
@@ -29,6 +30,10 @@ class Plan:
             cause = f"{dataset.name} has no different text to spare for validation"
             raise DataError("Too few rows", cause, "Give each class a few more rows.")
         return Plan(dataset, splits, problem)
+
+    def rows_of(self, split: Split) -> tuple[Strings, Truth]:
+        rows = self.splits.rows(split)
+        return self.dataset.texts.take(to_arrow(rows)), self.problem.truth(self.dataset, rows)
 
 
 def create_run(

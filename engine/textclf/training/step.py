@@ -49,7 +49,9 @@ class Stepper:
     def __post_init__(self) -> None:
         self._settings = self.network.settings
         self._body = list(self.network.body.parameters())
-        self._head = [w for name, w in self.network.named_parameters() if not name.startswith("body.")]
+        self._head: list[Tensor] = [
+            w for name, w in self.network.named_parameters() if not name.startswith("body.")
+        ]
         table = self.network.embedding[: self.trained_words] if self.trained_words else None
         self.optimiser = Optimiser(self._settings, self._body + self._head, table)
 
