@@ -1,0 +1,39 @@
+"""The command line. Each command imports what it needs when it runs, so that the others start quickly."""
+
+import io
+import os
+import sys
+
+import click
+
+from textclf import TextclfError
+from textclf_tui.cli.console import complain
+from textclf_tui.cli.group import commands
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(_run())
+
+
+def _run() -> int:
+    """Every failure becomes one line and an exit status."""
+    try:
+        status = commands.main(prog_name="textclf-tui", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        complain(error.format_message())
+        return error.exit_code
+    except click.Abort:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        complain(str(TextclfError.wrap(error)))
+        return 1
+    return int(status or 0)

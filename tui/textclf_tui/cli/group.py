@@ -1,0 +1,57 @@
+"""The list of commands, with the workbench as the one that needs no name."""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+import click
+
+from textclf_tui.cli import data_commands, model_commands, session_commands, train_command
+
+_OWN_OPTIONS = ("--help", "-h", "--version")
+
+
+class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if ctx.resilient_parsing else self._command_first(args))
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def _command_first(self, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first in self.commands or first in _OWN_OPTIONS:
+            return args
+        place = 2 if first == "--sessions" else 1 if first.startswith("--sessions=") else 0
+        if len(args) > place and args[place] in self.commands:
+            return [args[place], *args[:place], *args[place + 1 :]]
+        if (
+            (close := get_close_matches(first, self.commands, 1, 0.75))
+            and first.isalpha()
+            and not Path(first).exists()
+        ):
+            raise click.UsageError(f"No such command or data: {first}. Did you mean {close[0]}?")
+        return ["open", *args]
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
+@click.version_option(package_name="textclf-tui")
+def commands() -> None:
+    """A terminal workbench for text classification.
+
+    With no command, `textclf-tui [DATA]` opens the workbench. DATA is a file, a folder, a Hub id or a
+    built-in name. SESSION is a name, a path or `latest`.
+    """
+
+
+for command in (
+    session_commands.open_workbench,
+    data_commands.inspect,
+    train_command.train,
+    model_commands.predict,
+    model_commands.evaluate,
+    session_commands.sessions,
+    session_commands.replay,
+    train_command.settings,
+    data_commands.fetch,
+):
+    commands.add_command(command)

@@ -1,0 +1,97 @@
+"""Options that several commands share. Those for reading data are made from the engine's `ReadOptions`."""
+
+import csv
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, get_args, get_origin
+
+import click
+
+from textclf.data.source import ReadOptions, Source
+
+Command = Callable[..., Any]
+_METAVARS = {"text": "COLUMN", "label": "COLUMN", "classes": "A,B", "limit": "N"}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+device_option = click.option("--device", metavar="D", help="auto, cpu, mps, cuda or cuda:N.")
+
+
+class ReadOption(click.Option):
+    """An option for reading data."""
+
+
+class DataCommand(click.Command):
+    """A command whose help lists its own options apart from those for reading data."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, reading in (("Options", False), ("Reading the data (guessed unless given)", True)):
+            options = [each for each in self.get_params(ctx) if isinstance(each, ReadOption) == reading]
+            with formatter.section(title):
+                formatter.write_dl([record for each in options if (record := each.get_help_record(ctx))])
+
+
+def sessions_option(command: Command) -> Command:
+    """Gives the command `store`."""
+
+    @click.option(
+        "--sessions",
+        type=click.Path(file_okay=False),
+        help="Where sessions are kept.  [default: TEXTCLF_SESSIONS, else ./sessions]",
+    )
+    @wraps(command)
+    def with_store(sessions: str | None, **arguments: Any) -> Any:
+        from textclf.sessions import SessionStore
+
+        return command(store=SessionStore(sessions), **arguments)
+
+    return with_store
+
+
+def source_options(*, splits: bool = False) -> Callable[[Command], Command]:
+    """Gives the command `source`, made from its `data` parameter and these options; None without data."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_source(
+            data: Sequence[str], validation: Sequence[str] = (), test: Sequence[str] = (), **arguments: Any
+        ) -> Any:
+            from textclf.settings import choose_options
+
+            given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
+            given["classes"] = [name.strip() for names in given["classes"] for name in _split_commas(names)]
+            if not data and (
+                validation or test or any(value not in (None, (), []) for value in given.values())
+            ):
+                raise click.UsageError("Options for reading data need DATA to read.")
+            parts = {"data": tuple(data), "validation": tuple(validation), "test": tuple(test)}
+            return command(
+                source=Source(**parts, options=choose_options(given)) if data else None, **arguments
+            )
+
+        for name in reversed(ReadOptions.model_fields):
+            with_source = _read_option(name)(with_source)
+        for split in ("test", "validation") if splits else ():
+            add = click.option(f"--{split}", multiple=True, metavar="DATA", help=f"The {split} split.")
+            with_source = add(with_source)
+        return with_source
+
+    return decorate
+
+
+def _split_commas(names: str) -> list[str]:
+    """A name that holds a comma is quoted, as in CSV."""
+    return next(csv.reader([names], skipinitialspace=True))
+
+
+def _read_option(name: str) -> Callable[[Any], Any]:
+    field, flag = ReadOptions.model_fields[name], name.replace("_", "-")
+    shared: dict[str, Any] = {"cls": ReadOption, "help": field.description}
+    if get_origin(field.annotation) is tuple:
+        return click.option(f"--{flag}", multiple=True, metavar=_METAVARS.get(name), **shared)
+    kind = get_args(field.annotation)[0]
+    if kind is bool:
+        return click.option(f"--{flag}/--no-{flag}", default=None, **shared)
+    if choices := get_args(kind):
+        shared["help"] += f" One of {', '.join(choices)}."
+        return click.option(f"--{flag}", type=click.Choice(choices), metavar="NAME", **shared)
+    return click.option(f"--{flag}", type=kind, metavar=_METAVARS.get(name), **shared)
