@@ -13,6 +13,7 @@ _EVIDENCE_BLOCKS = 16
 _BOM = codecs.BOM_UTF8
 # chardet takes a file with colour codes or other control characters in its texts for a binary one.
 _CONTROLS_AS_SPACES = bytes(32 if 0 < byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256))
+_NEVER_IN_TEXT = bytes([*range(2, 8), *range(14, 27)])
 
 
 class NotTextError(DataError):
@@ -32,6 +33,14 @@ class Text:
         self._mac_line_ends = head.count(b"\r") > 3 * head.count(b"\n")
         self._blocks = map(self._plain_line_ends, chain([head], blocks))
         self.head = self._plain_line_ends(head)
+
+    @property
+    def is_binary(self) -> bool:
+        """Some encoding decodes any bytes, but not into so few control characters as text has."""
+        start = self.head[:65536]
+        return len(start) - len(start.translate(None, _NEVER_IN_TEXT)) > 4 + len(start) / 30 or (
+            start.count(0) > len(start) / 2
+        )
 
     def read(self) -> str:
         return b"".join(self._blocks).decode()

@@ -119,7 +119,7 @@ def _quiet_datasets(online: bool) -> Iterator[Any]:
 
     datasets.disable_progress_bars()
     datasets.logging.set_verbosity(datasets.logging.CRITICAL)
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.CRITICAL)
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = datasets.config.USE_PARQUET_EXPORT = False
     with _one_download, disable_progress_bars():
         before = datasets.config.HF_HUB_OFFLINE

@@ -55,6 +55,15 @@ def _grouped(files: Iterable[File], key: Callable[[File], str]) -> dict[str, lis
     return groups
 
 
+def split_of(file: File) -> Split | None:
+    """From the name, as in train.csv, or from the extension, as in cooking.train."""
+    return names.split_named(file.suffix if names.split_named(file.suffix) is not None else file.stem)
+
+
+def _is_companion(file: File) -> bool:
+    return file.stem.casefold() in _CLASS_LISTS or names.mentions(file.stem, _COMPANION_WORDS)
+
+
 def _is_table(file: File) -> bool:
     return file.suffix in TABLE_SUFFIXES
 
@@ -81,7 +90,11 @@ class _Arranger:
             ]
         loose = [file for file in loose if not _PAPERWORK.fullmatch(file.parts[-1])]
         nested = [file for inside in folders.values() for file in inside]
-        tables_here = [file for file in loose if _is_table(file) or names.split_named(file.stem) is not None]
+        tables_here = [
+            file
+            for file in loose
+            if (_is_table(file) or split_of(file) is not None) and not _is_companion(file)
+        ]
         holds_classes = len(folders) > 1 and sum(map(_is_table, nested)) <= len(nested) / 2
         if self.layout in ("class-folders", "documents") and nested and (len(folders) > 1 or loose):
             return self._documents(files if self.layout == "documents" else nested, depth, split)
@@ -122,10 +135,11 @@ class _Arranger:
             self.job.note(f"Each file of {self.name} is one text with no label. Change that with --layout.")
             return self._documents(files, len(files[0].parts) - 1, split)
         data = [file for file in files if file.stem.casefold() not in _CLASS_LISTS] or files
-        splits = {id(file): names.split_named(file.stem) for file in data}
+        splits = {id(file): split_of(file) for file in data}
         kinds = set(splits.values())
+        training = [file for file in data if splits[id(file)] == Split.TRAIN]
         has_splits = split is None and (
-            None not in kinds or (Split.TRAIN in kinds and (len(kinds) > 2 or any(map(_is_table, data))))
+            None not in kinds or any(map(_is_table, training)) or self._labelled(training)
         )
         if has_splits:
             data = _one_file_of_each([file for file in data if splits[id(file)] is not None])
@@ -162,7 +176,7 @@ class _Arranger:
     def _are_documents(self, files: list[File]) -> bool:
         if len(files) < 2 or any(map(_is_table, files[:50])):
             return False
-        if all(names.split_named(file.stem) is not None for file in files) or self._labelled(files):
+        if all(split_of(file) is not None for file in files) or self._labelled(files):
             return False
         numbered = sum(bool(re.search(r"\d", PurePosixPath(file.name).name)) for file in files) > 0.9 * len(
             files
@@ -213,5 +227,5 @@ def _one_file_of_each(files: list[File]) -> list[File]:
 
     files = [min(same, key=preference) for same in _grouped(files, identity).values()]
     main = [file for file in files if not names.mentions(file.stem, _COMPANION_WORDS)]
-    covered = {names.split_named(file.stem) for file in main} - {None}
-    return [file for file in files if file in main or names.split_named(file.stem) not in covered]
+    covered = {split_of(file) for file in main} - {None}
+    return [file for file in files if file in main or split_of(file) not in covered]

@@ -14,7 +14,7 @@ from textclf.data.formats import TABLE_SUFFIXES
 from textclf.data.formats.workbook import sheet_names
 from textclf.data.inputs import Input
 from textclf.data.job import Job, explained
-from textclf.data.layout import arrange, files_as_classes
+from textclf.data.layout import arrange, files_as_classes, split_of
 from textclf.data.reading import listing
 from textclf.data.source import Source
 from textclf.errors import DataError
@@ -131,7 +131,7 @@ def _locate_all(given: tuple[str, ...], job: Job) -> list[Input]:
     files = [t.content for t in inputs if isinstance(t.content, File) and t.split is None and t.label is None]
     if len(found) < 2 or not len(files) == len(inputs) == len(found):
         return inputs
-    splits = [names.split_named(file.stem) for file in files]
+    splits = [split_of(file) for file in files]
     if None not in splits and Split.TRAIN in splits and len(set(splits)) > 1:
         job.note("The files' names give their splits.")
         inputs = [

@@ -74,10 +74,10 @@ class Profile:
 
     @property
     def is_flag(self) -> bool:
-        """Yes or no; a column left empty counts, since a rare label may never be ticked."""
-        return (
-            self.counts.keys() <= TRUE | FALSE | {UNKNOWN} and not {"1", "0", UNKNOWN} <= self.counts.keys()
-        )
+        """Yes or no, but for slips. An empty column counts, since a rare label may never be ticked."""
+        flags = sum(self.counts[key] for key in TRUE | FALSE | {UNKNOWN})
+        three_way = min(self.counts["1"], self.counts["0"], self.counts[UNKNOWN]) > 0
+        return flags >= 0.9 * len(self.values) and not three_way
 
     @property
     def is_prose(self) -> bool:

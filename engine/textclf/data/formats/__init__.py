@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
+from textclf.data import names
 from textclf.data.arrays import strings, to_numpy
 from textclf.data.decoding import Text
 from textclf.data.files import File, first_bytes
@@ -68,7 +69,7 @@ def _matching(signatures: dict[bytes, str], start: bytes) -> str | None:
 
 def _open_text(file: File, text: Text, job: Job) -> Table:
     kind: str | None = job.options.format or ("csv" if job.options.delimiter else None)
-    if not kind and text.head.count(0) > 8 + len(text.head) / 2:
+    if not kind and text.is_binary:
         raise DataError(
             f"Cannot read {file.name}", "it is not text", "If it is, set --encoding and --format."
         )
@@ -101,7 +102,7 @@ def _record_encoding(table: Table, text: Text) -> None:
 
 def _without_repeated_header(table: Table, batch: Batch) -> Batch:
     """Files joined end to end repeat their header."""
-    named = {name: column for name, column in batch.cells.items() if not re.fullmatch(r"column \d+", name)}
+    named = {name.strip(): column for name, column in batch.cells.items() if not names.is_unnamed(name)}
     if len(batch.cells) < 2 or not named or not len(batch):
         return batch
     header = [name.casefold() for name in named]

@@ -50,7 +50,7 @@ def _batches(pieces: Iterable[Any], schema: Any, columns: tuple[str, ...], job: 
 
 def _flat(name: str, column: Any, feature: Any) -> dict[str, Strings]:
     if pa.types.is_struct(column.type):
-        cells = {}
+        cells: dict[str, Strings] = {}
         for field, inner in zip(column.type, column.flatten(), strict=True):
             inner_feature = feature.get(field.name) if isinstance(feature, dict) else None
             cells |= _flat(f"{name}.{field.name}", inner, inner_feature)

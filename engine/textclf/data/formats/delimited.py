@@ -5,6 +5,7 @@ expression passes it the runs of records that are beyond doubt, and the rest are
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -19,7 +20,7 @@ from textclf.data.decoding import Text
 from textclf.data.formats.dialect import SAMPLE_ROWS, guess_dialect, usual_width
 from textclf.data.formats.header import Row, expected_names, filled, find_start, is_known_name
 from textclf.data.formats.lines import read_lines
-from textclf.data.formats.records import Dialect, Record
+from textclf.data.formats.records import NOTHING, Dialect, Record
 from textclf.data.formats.table import Batch, Table, excerpt, numbered
 from textclf.data.job import Job
 from textclf.data.reading import Reading, counted
@@ -105,19 +106,37 @@ class _Parser:
                 end = pending.find(b"\n", len(pending.rstrip()))
                 pending = pending[: end + 1] if pending.strip() or self.dialect.delimiter == "\t" else b""
             if following is None or len(pending) >= min(2 * tried, limits.CELL_BYTES):
-                standard, used = self._standardise(pending, following is None)
-                if standard:
-                    yield self._parse(standard)
+                batch, used = self._read(pending, following is None)
+                if batch:
+                    yield batch
                 pending = pending[used:]
                 tried = len(pending)  # A cell that spans many blocks is scanned again only as it doubles.
                 limits.check_cell(tried, f"line {self.line} of {self.table.name}")
 
-    def _standardise(self, block: bytes, last_block: bool) -> tuple[bytes, int]:
+    def _read(self, block: bytes, last_block: bool) -> tuple[Batch | None, int]:
+        first_line = self.line
+        for fast_run in (self.standard_run, NOTHING):
+            self.line = first_line
+            for lines in self.table.repairs.values():
+                del lines[bisect_left(lines, first_line) :]
+            standard, used = self._standardise(block, last_block, fast_run)
+            batch = self._parse(standard) if standard else None
+            if not (batch and self.line - first_line > len(batch) and self._may_hold_rows(batch)):
+                break
+        return batch, used
+
+    def _may_hold_rows(self, batch: Batch) -> bool:
+        """Whether a cell looks like rows between stray quotes, so that each record needs a closer look."""
+        pattern = self.dialect.swallowing
+        found = (pc.any(pc.match_substring_regex(cells, pattern)).as_py() for cells in batch.cells.values())
+        return bool(pattern) and any(found)
+
+    def _standardise(self, block: bytes, last_block: bool, fast_run: re.Pattern[bytes]) -> tuple[bytes, int]:
         """As much of the block as is complete, rewritten as standard CSV with the same line numbers."""
         pieces, at = [], 0
         line, counted_to = self.line, 0
         while True:
-            run = self.standard_run.match(block, at)
+            run = fast_run.match(block, at)
             assert run
             pieces.append(run[0])
             at = run.end()

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
+from textclf.data import names
 from textclf.data.formats.header import TOP_ROWS, expected_names, filled, is_known_name
 from textclf.data.formats.records import Dialect, Record
 from textclf.data.job import Job
@@ -32,7 +34,10 @@ def guess_dialect(head: bytes, suffix: str, job: Job) -> Dialect:
         delimiter = declared[1].decode()
     else:
         delimiter = _guess_delimiter(head, suffix, job)
-    return Dialect(delimiter, options.quoting or _guess_quoting(head, delimiter))
+    if options.quoting:
+        return Dialect(delimiter, options.quoting)
+    dialect = Dialect(delimiter, "double", *_row_shape(head, delimiter))
+    return replace(dialect, quoting=_guess_quoting(head, dialect))
 
 
 def usual_width(rows: list[list[str]]) -> int:
@@ -65,20 +70,25 @@ def _table_score(rows: list[list[str]], delimiter: str, suffix: str, expected: s
     promised = _BY_SUFFIX.get(suffix) == delimiter
     if any(_is_header(row, expected, at == 0) for at, row in enumerate(rows[:TOP_ROWS])):
         return 4 + regularity
-    if len(rows[0]) == 1 and is_known_name(rows[0][0], expected) and regularity < 0.8:
+    if len(rows[0]) == 1 and is_known_name(rows[0][0], expected) and names.mentions(rows[0][0], names.BODY):
         return 0
     if len(divided) < (0.5 if promised else 0.75) * len(rows):
         return 0
     edges = (Profile("", (row[at] for row in divided)) for at in (0, -1))
-    has_labels = any(edge.is_categorical and edge.words < 4 and edge.filled > 0.5 for edge in edges)
+    labels = [edge for edge in edges if edge.is_categorical and edge.words < 4 and edge.filled > 0.5]
+    punctuation = delimiter in ",;"
     spaced = sum(row[1].startswith(" ") or not row[1] for row in divided) > 0.6 * len(divided)
-    in_sentences = delimiter in ",;" and spaced
-    if in_sentences and not (has_labels and (promised or len(divided) > 0.9 * len(rows) > 3)):
+    if punctuation and spaced:  # 'Hello,' repeats as a label does, but is written as a word of a sentence.
+        labels = [edge for edge in labels if len(edge.counts) > 1 and (promised or not _are_words(edge))]
+    if not labels and (regularity < (0.5 if promised else 0.8) or (punctuation and (spaced or not promised))):
         return 0
-    if regularity < (0.5 if promised else 0.8) and not has_labels:
-        return 0
-    return (
-        regularity + 0.5 * has_labels + 0.1 * promised + 0.3 * (not in_sentences) + 0.2 * (delimiter == "\t")
+    tie_break = 0.1 * promised + 0.2 * (delimiter == "\t") - 0.3 * (punctuation and spaced)
+    return regularity + 0.5 * bool(labels) + tie_break
+
+
+def _are_words(edge: Profile) -> bool:
+    return all(value[0].isupper() and not value.isupper() for value in edge.values) or any(
+        value[-1] in ".!?" for value in edge.values
     )
 
 
@@ -88,9 +98,11 @@ def _is_header(row: list[str], expected: set[str], is_first: bool) -> bool:
     return len(row) > 1 and (known >= 2 or (known == 1 and is_first and brief))
 
 
-def _guess_quoting(head: bytes, delimiter: str | None) -> str:
+def _guess_quoting(head: bytes, dialect: Dialect) -> str:
+    delimiter = dialect.delimiter
+
     def parse(quoting: str) -> list[Record]:
-        return list(islice(Dialect(delimiter, quoting).records(head, False), 10 * SAMPLE_ROWS))
+        return list(islice(replace(dialect, quoting=quoting).records(head, False), 10 * SAMPLE_ROWS))
 
     def faults(records: list[Record]) -> int:
         width = usual_width([record.cells for record in records])
@@ -107,8 +119,6 @@ def _guess_quoting(head: bytes, delimiter: str | None) -> str:
     if b'"' not in head or not delimiter:
         return "double"
     bare = parse("none")
-    if _rows_between_stray_quotes(standard, bare):
-        return "none"
     # A writer that quotes at all quotes every cell that holds a quote, so bare ones show that it does not.
     stray = sum(r.misquoted or (not r.quoted and '"' in "".join(r.cells)) for r in standard)
     proper = sum(bool(record.quoted) and not record.misquoted for record in standard)
@@ -121,15 +131,10 @@ def _all_wrapped(bare: list[Record]) -> bool:
     return wrapped > 0.8 * len(bare)
 
 
-def _rows_between_stray_quotes(standard: list[Record], bare: list[Record]) -> bool:
-    """Whether every line is a whole row by itself, label and all, though quotes would merge some."""
-    width = usual_width([record.cells for record in bare])
-    lines = [record for record in bare if any(record.cells)]
-    if width < 2 or any(len(record.cells) != width for record in lines):
-        return False
-    ends = {record.end for record in standard}
-    merged = [record.cells for record in lines if record.end not in ends]
-    alone = [record.cells for record in standard if len(record.cells) == width]
-    return bool(merged) and any(
-        {row[at] for row in merged} <= {row[at] for row in alone} - {""} for at in range(width)
-    )
+def _row_shape(head: bytes, delimiter: str | None) -> tuple[int, tuple[str, ...]]:
+    """The usual number of cells on a line, and the short cells that repeat, with quotes taken as text."""
+    rows = [record.cells for record in islice(Dialect(delimiter, "none").records(head), SAMPLE_ROWS)]
+    width = usual_width(rows)
+    cells = Counter(cell for row in rows if len(row) == width for cell in row if 0 < len(cell) < 60)
+    repeated = (cell for cell, count in cells.most_common(200) if count > 1)
+    return width, tuple(cell for cell in repeated if cell == cell.strip() and cell.isprintable())

@@ -71,5 +71,5 @@ def _read(file: File, job: Job) -> tuple[str | None, str | None]:
             content = text.read()
         except NotTextError:
             return None, None
-    is_binary = text.head.startswith(_BINARY_STARTS) or content.count("\0") > 1 + len(content) / 20
+    is_binary = text.head.startswith(_BINARY_STARTS) or text.is_binary
     return None if is_binary else content, text.encoding

@@ -140,7 +140,7 @@ class _Judge:
         if known:
             return 2.5
         if not column.values:
-            return 0.25 if word_count(cell) <= 3 else -1
+            return 0.25 if word_count(cell) <= 3 and column.cells else -1
         if column.is_flag and len(column.values) > 3:
             return 1.5
         if column.is_numeric:

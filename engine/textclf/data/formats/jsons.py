@@ -23,6 +23,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _REMARK = re.compile(r"\s*(?://|#|```)")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\x1e]+|(?://|#|```).*)*")
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[\]}])')
+_DOCUMENT_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\[\s*"')
 _PLAIN_TYPES = {
     frozenset({str}): pa.large_string(),
     frozenset({bool}): pa.bool_(),
@@ -36,20 +37,18 @@ def json_format(head: bytes, suffix: str) -> str | None:
     """'json', 'jsonl', or None if the file is neither."""
     text = head.decode(errors="ignore")
     lines = [line for line in text.split("\n", 50)[:50] if line.strip() and not _REMARK.match(line)]
-    values = [_parse_line(line) for line in lines[:10]]
     by_suffix = suffix in (".json", ".jsonl", ".ndjson")
-    whole = [
-        value for value in values if isinstance(value, dict | list) or (by_suffix and type(value) is str)
-    ]
-    opens_a_document = bool(lines) and re.fullmatch(r"\s*(\[\s*\{?|\{|\[\s*\{.*,)\s*", lines[0]) is not None
-    if len(lines) > 1 and len(whole) >= len(values) / 2 and not opens_a_document and lines[0][-1:] != "[":
-        nested_arrays = any(isinstance(v, list) and v and isinstance(v[0], dict) for v in whole)
-        if not nested_arrays and (values[0] is not None or suffix != ".json"):
-            return "jsonl"
-    if by_suffix or re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\[\s*"', "\n".join(lines[:4])):
-        one_long_line = suffix != ".json" and bool(lines) and lines[0].startswith("{") and len(lines[0]) > 1
-        return "jsonl" if by_suffix and one_long_line and not opens_a_document else "json"
-    return None
+    values = [_parse_line(line) for line in lines[:10]]
+    rows = [value for value in values if _is_row(value) or (by_suffix and type(value) is str)]
+    opens_an_array = bool(lines) and values[0] is None and lines[0].lstrip().startswith("[")
+    opens_an_object = bool(lines) and values[0] is None and lines[0].rstrip().endswith(("{", "["))
+    if len(lines) > 1 and len(rows) >= len(values) / 2 and not (opens_an_array or opens_an_object):
+        return "jsonl"
+    return "json" if by_suffix or _DOCUMENT_START.match("\n".join(lines[:4])) else None
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and not (value and type(value[0]) is dict))
 
 
 def _parse_line(line: str) -> Any:
@@ -99,8 +98,9 @@ def _document_records(text: Text, table: Table) -> Numbered:
         except json.JSONDecodeError as error:
             cause = f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
             raise DataError(f"Cannot read {text.name}", cause, "Correct it, or set --format.") from error
-    records = (record for value in values for record in records_of(value, text.name, table.job))
-    return enumerate(map(_as_record, records), 1)
+    if len(values) < 3 or not all(isinstance(value, dict) for value in values):
+        values = [record for value in values for record in records_of(value, text.name, table.job)]
+    return enumerate(map(_as_record, values), 1)
 
 
 def _values(content: str) -> Iterator[Any]:
@@ -121,7 +121,7 @@ def _as_record(value: Any) -> dict[str, Any]:
 
 def _cells(rows: Iterable[dict[str, Any]], prefix: str = "") -> dict[str, Any]:
     """Columns of cells; the fields of nested objects become columns such as 'data.text'."""
-    cells = {}
+    cells: dict[str, Any] = {}
     for key in dict.fromkeys(key for row in rows for key in row):
         values = [row.get(key) for row in rows]
         if dict in set(map(type, values)):

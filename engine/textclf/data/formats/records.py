@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
+from textclf.data.arrays import strings
+
 _QUOTED = {
     "double": rb'"([^"]*+(?>(?:""[^"]*+)*))"',
     "single": rb"'([^']*+(?>(?:''[^']*+)*))'",
     "backslash": rb'"([^"\\]*+(?>(?:\\.[^"\\]*+)*))"',
 }
+NOTHING = re.compile(b"")
 _LINE_END = re.compile(rb"\r*\n")
 
 
@@ -25,6 +30,9 @@ class Record(NamedTuple):
 class Dialect:
     delimiter: str | None  # None in a file of one column.
     quoting: str = "double"
+    # What whole rows look like, to tell them from the lines of a quoted cell.
+    width: int = 0
+    labels: tuple[str, ...] = ()
 
     def record(self, block: bytes, start: int, last_block: bool = True) -> Record | None:
         """The record at `start`, or None if a quoted cell runs on into the next block."""
@@ -67,25 +75,36 @@ class Dialect:
     def standard_run(self, width: int) -> re.Pattern[bytes]:
         """Matches a run of records that are standard CSV of this width already, and so need no repair."""
         if self.delimiter not in (None, self.standard_delimiter):
-            return re.compile(b"")
+            return NOTHING
         delimiter = re.escape(self.standard_delimiter.encode())
         cell = rb"(?! *+[%s])[^%s\r\n]*+" % (b"\"'" if self.quoting == "single" else b'"', delimiter)
         if self.quoting == "double":
-            inside = rb'[^"\t]*+' if self.delimiter == "\t" else rb'[^"]*+'
-            cell = rb'(?>"%s(?:""%s)*"|%s)' % (inside, inside, cell)
+            cell = rb'(?>"[^"]*+(?:""[^"]*+)*"|%s)' % cell
         return re.compile(rb"(?>(?:(?![\r\n])%s(?:%s%s){%d}\r*+\n)*)" % (cell, delimiter, cell, width - 1))
 
     def standard_record(self, cells: list[str]) -> bytes:
         quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells)
         return (self.standard_delimiter.join(quoted) + "\n").encode()
 
+    @cached_property
+    def swallowing(self) -> str | None:
+        """A pattern for cells in which every line break has a delimited label beside it."""
+        if not (self.delimiter and self.labels):
+            return None
+        delimiter = re.escape(self.delimiter)
+        label = f"(?:{'|'.join(map(re.escape, self.labels))})"
+        before = rf"(?:[^\n]*{delimiter}{label}(?:{delimiter}[^\n]*|\r)?\n)+[^\n]*"
+        after = rf"[^\n]*(?:\n(?:[^\n]*{delimiter})?{label}{delimiter}[^\n]*)+"
+        return f"^(?:{before}|{after})$"
+
     def _swallows_rows(self, cell: bytes) -> bool:
-        """In tab-separated text, lines that all hold a tab are rows between two stray quotes."""
-        if self.delimiter != "\t" or b"\n" not in cell:
+        """Whether this is no cell but whole rows, which two stray quotes happen to enclose."""
+        if b"\n" not in cell or self._quote in cell or not self.swallowing:
             return False
-        first, *middle, last = (line.count(b"\t") for line in cell.split(b"\n"))
-        indented = b"\n\t" in cell
-        return first + last > 0 and not indented and all(tabs == first + last for tabs in middle)
+        first, *middle, last = (line.count(self._separator) for line in cell.split(b"\n"))
+        if any(count != self.width - 1 for count in (first + last, *middle)):
+            return False
+        return bool(pc.match_substring_regex(strings([cell.decode()]), self.swallowing)[0].as_py())
 
     def _unescape(self, cell: bytes) -> bytes:
         if self.quoting == "backslash":

@@ -32,10 +32,8 @@ class Batch:
 
     def text(self, columns: Sequence[str]) -> Strings:
         """The columns' cells, trimmed and joined by a space."""
-        parts = [pc.utf8_trim_whitespace(pc.coalesce(self.cells[name], scalar(""))) for name in columns]
-        if len(parts) == 1:
-            return parts[0]
-        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*parts, scalar(" ")))
+        pieces = pa.table([self.cells[name] for name in columns], list(columns)).to_batches()
+        return pa.chunked_array([_joined(piece.columns) for piece in pieces], pa.large_string())
 
     def keep(self, mask: Mask) -> "Batch":
         cells = {name: keep(column, mask) for name, column in self.cells.items()}
@@ -81,7 +79,19 @@ class Table:
         return [
             f"{self.name}: {counted(len(lines), 'row')} {what} ({places(self.unit, lines)})."
             for what, lines in self.repairs.items()
+            if lines
         ]
+
+
+def _joined(columns: list[Strings]) -> Strings:
+    first, *others = (_trimmed(pc.coalesce(column, scalar(""))) for column in columns)
+    return _trimmed(pc.binary_join_element_wise(first, *others, scalar(" "))) if others else first
+
+
+def _trimmed(column: Strings) -> Strings:
+    """The column itself where nothing changes, so that a large file is not held twice."""
+    trimmed = pc.utf8_trim_whitespace(column)
+    return column if trimmed.equals(column) else trimmed
 
 
 def numbered(first: int, count: int) -> Indices:
