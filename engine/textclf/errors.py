@@ -40,3 +40,7 @@ class SessionError(TextclfError):
 
 class TrainingError(TextclfError):
     """A run cannot start or go on."""
+
+
+class DownloadError(TextclfError):
+    """An encoder or word vectors cannot be fetched."""

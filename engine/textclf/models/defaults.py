@@ -48,3 +48,20 @@ def _shared(settings: Settings, data: DataProfile) -> dict[str, Any]:
         # Another optimiser, or vectors kept as they are, leave the embedding to the optimiser.
         "embedding_rate": 0.1 if settings.optimizer != "sgd" else 0,
     }
+
+
+def fine_tuning(rows: int, classes: int, encoder_width: int) -> dict[str, Any]:
+    batch_size = 32 if rows > 2000 else 16
+    # A new head over many classes needs more steps before the encoder's features can show.
+    epochs = int(np.clip(ceil((500 + 20 * classes) / ceil(rows / batch_size)), 2 if rows > 50_000 else 3, 20))
+    return {
+        "batch_size": batch_size,
+        "epochs": epochs,
+        "patience": max(2, epochs // 3),
+        "max_tokens": 256,
+        "optimizer": "adamw",
+        "learning_rate": 1e-4 if encoder_width < 512 else 3e-5 if encoder_width < 1024 else 1e-5,
+        "weight_decay": 0.01,
+        "warmup": 0.1,
+        "clip": 1,
+    }

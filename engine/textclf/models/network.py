@@ -1,8 +1,4 @@
-"""A network over words: embedding, body (which ends in pooling) and head.
-
-The three stages are separate calls so that training can run bodies on several threads and join them for the
-head's batch norm, and can update only the embedding rows that a step has used.
-"""
+"""A network over words: an embedding, a body that ends in pooling, and a head."""
 
 from pkgutil import resolve_name
 
@@ -10,34 +6,46 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from textclf.models.noise import NO_NOISE, Noise
+from textclf.models.noise import Noise
+from textclf.models.trainable import Features, Trainable
 from textclf.settings import MODELS, Settings
 from textclf.text.pipeline import UNKNOWN
 
 SMALL_EMBEDDING = 0.05
 
 
-class Network(nn.Module):
+class Network(Trainable):
     embedding: Tensor
 
-    def __init__(self, settings: Settings, embedding: Tensor, outputs: int) -> None:
-        super().__init__()
-        self.settings = settings
+    def __init__(self, settings: Settings, embedding: Tensor, trained_words: int, outputs: int) -> None:
+        """Training changes only the first `trained_words` rows of the embedding."""
+        super().__init__(settings, outputs)
+        self.trained_words = trained_words
         # A buffer, because autograd would build a gradient the size of the whole table at every step.
         self.register_buffer("embedding", embedding)
-        self.body = resolve_name(MODELS[settings.model].body)(settings)
-        width = self.body.width
+        body = resolve_name(MODELS[settings.model].body)(settings)
+        self.body, width = body, body.width
         if settings.head_size:
             self.hidden = nn.Linear(width, settings.head_size)
             self.norm = nn.BatchNorm1d(settings.head_size)
         self.output = nn.Linear(settings.head_size or width, outputs)
 
-    def forward(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
-        return self.head(self.encode(functional.embedding(ids, self.embedding), lengths, NO_NOISE), NO_NOISE)
+    @property
+    def table(self) -> Tensor | None:
+        return self.embedding[: self.trained_words] if self.trained_words else None
 
-    def encode(self, vectors: Tensor, lengths: Tensor | None, noise: Noise) -> Tensor:
-        features: Tensor = self.body(noise.dropout(vectors, self.settings.embedding_dropout), lengths, noise)
-        return features
+    def learned_state(self) -> dict[str, Tensor]:
+        return self.state_dict() | {"embedding": self.embedding[: self.trained_words]}
+
+    def encode(self, ids: Tensor, lengths: Tensor | None, noise: Noise) -> Features:
+        ids = noise.replace(ids, self.settings.word_dropout, UNKNOWN)
+        states = vectors = functional.embedding(ids, self.embedding)
+        learning = self.training and self.trained_words > 0
+        vectors.requires_grad_(learning)
+        if vectors.is_cpu and torch.is_autocast_enabled("cpu"):
+            states = vectors.bfloat16()  # Once, and early, so that all that follows moves half the bytes.
+        values = self.body(noise.dropout(states, self.settings.embedding_dropout), lengths, noise)
+        return Features(values, ids, vectors) if learning else Features(values)
 
     def head(self, features: Tensor, noise: Noise) -> Tensor:
         if self.settings.head_size:
@@ -51,7 +59,7 @@ class Network(nn.Module):
         return logits
 
 
-def new_network(settings: Settings, words: int, outputs: int) -> Network:
+def new_network(settings: Settings, words: int, trained_words: int, outputs: int) -> Network:
     """A network on the CPU whose initial weights follow from the seed."""
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(settings.seed)
@@ -61,7 +69,7 @@ def new_network(settings: Settings, words: int, outputs: int) -> Network:
         else:
             embedding.uniform_(-SMALL_EMBEDDING, SMALL_EMBEDDING)
         embedding[: UNKNOWN + 1] = 0  # Training may never see an unknown word, and then it must mean nothing.
-        network = Network(settings, embedding, outputs)
+        network = Network(settings, embedding, trained_words, outputs)
         if settings.init == "keras":
             _initialise_as_keras(network)
     return network

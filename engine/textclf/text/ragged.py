@@ -34,14 +34,14 @@ class Ragged:
         return np.diff(self.offsets)
 
     def take(self, rows: Indices) -> "Ragged":
-        return self._gather(self.offsets[rows], self.lengths[rows])
+        return self.gather(self.offsets[rows], self.lengths[rows])
 
     def cut(self, most: int, *, keep_last: bool) -> "Ragged":
         """At most `most` values of each row, or all of them if `most` is 0."""
         if not most or self.lengths.max(initial=0) <= most:
             return self
         lengths = np.minimum(self.lengths, most)
-        return self._gather(self.offsets[1:] - lengths if keep_last else self.offsets[:-1], lengths)
+        return self.gather(self.offsets[1:] - lengths if keep_last else self.offsets[:-1], lengths)
 
     def append(self, value: int, where: NDArray[np.bool_]) -> "Ragged":
         """Add `value` to the end of some rows."""
@@ -55,7 +55,7 @@ class Ragged:
         """How many of each row's values are flagged."""
         return np.diff(np.searchsorted(np.flatnonzero(flags), self.offsets))
 
-    def _gather(self, starts: Indices, lengths: Indices) -> "Ragged":
+    def gather(self, starts: Indices, lengths: Indices) -> "Ragged":
         positions = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
         positions += np.arange(len(positions))
         return Ragged.from_lengths(self.values[positions], lengths)

@@ -26,11 +26,11 @@ from textclf.text.ragged import Ragged
 BLOCK_ROWS = 20_000
 
 # Scripts written without spaces get a token a character, each with its combining marks.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=Complex_Context}]"
-_LETTERS = rf"[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|(?={_UNSPACED})\X"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=Complex_Context}]"
+_LETTERS = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]+|(?={UNSPACED})\X"
 _TOKEN = {
-    "unicode": regex.compile(rf"[\w--{_UNSPACED}]+|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1),
-    "words": regex.compile(rf"[\w--{_UNSPACED}]+|(?={_UNSPACED})\X", regex.V1),
+    "unicode": regex.compile(rf"[\w--{UNSPACED}]+|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1),
+    "words": regex.compile(rf"[\w--{UNSPACED}]+|(?={UNSPACED})\X", regex.V1),
     "letters": regex.compile(_LETTERS, regex.V1),
     "joined_letters": regex.compile(_LETTERS, regex.V1),
 }
@@ -70,6 +70,9 @@ class Tokenizer(Record):
             text = unicodedata.normalize("NFKC", text.translate(_SAME))
         return text.lower() if self.lowercase else text
 
+    def change_digits(self, text: str) -> str:
+        return text if self.digits == "keep" else _DIGIT.sub("0" if self.digits == "zero" else "", text)
+
     def tokenise(self, texts: Strings) -> Tokenised:
         positions: dict[str, int] = {}
         blocks = [self._tokenise_block(block, positions) for block in _blocks(texts)]
@@ -90,8 +93,7 @@ class Tokenizer(Record):
         if piece.isascii() and piece.isalpha():
             tokens = [piece]
         else:
-            if self.digits != "keep":
-                piece = _DIGIT.sub("0" if self.digits == "zero" else "", piece)
+            piece = self.change_digits(piece)
             if self.pattern == "joined_letters":
                 piece = _NOT_LETTER.sub("", piece)
             tokens = _TOKEN[self.pattern].findall(piece)

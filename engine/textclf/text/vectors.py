@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -16,9 +16,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from textclf.data.arrays import strings
+from textclf.downloads.fetching import cached_file, download
 from textclf.errors import DataError
-from textclf.text.glove import GLOVE_NAMES, download_glove
+from textclf.sessions.events import Phase
 
+GLOVE_REPOSITORY = "stanfordnlp/glove"
+GLOVE_NAMES = {
+    **{f"glove.6B.{width}d": "glove.6B.zip" for width in (50, 100, 200, 300)},
+    **{f"glove.twitter.27B.{width}d": "glove.twitter.27B.zip" for width in (25, 50, 100, 200)},
+    "glove.42B.300d": "glove.42B.300d.zip",
+    "glove.840B.300d": "glove.840B.300d.zip",
+}
 BLOCK_LINES = 10_000
 _ADVICE = "Give a GloVe, word2vec or fastText file in text format: a word and its numbers on each line."
 
@@ -40,9 +48,23 @@ def locate_vectors(reference: str) -> str:
     return f"{path.absolute()}:{member}" if member else str(path.absolute())
 
 
-def read_vectors(reference: str, normalise: Callable[[str], str]) -> Vectors:
+def fetch_vectors(reference: str) -> Generator[Phase, None, tuple[Path, str]]:
+    """The file, downloaded first if need be, and the member of it if it is an archive."""
+    if reference not in GLOVE_NAMES:
+        return _parse(reference)
+    archive = GLOVE_NAMES[reference]
+    if not cached_file(GLOVE_REPOSITORY, archive):
+        advice = (
+            f"Give a file with --set vectors=PATH, or run `textclf-tui fetch {reference}` on a login node."
+        )
+        yield from download(GLOVE_REPOSITORY, archive, shown_as=reference, advice=advice)
+    path = cached_file(GLOVE_REPOSITORY, archive)
+    assert path
+    return path, f"{reference}.txt"
+
+
+def read_vectors(path: Path, member: str, normalise: Callable[[str], str]) -> Vectors:
     """Of words that `normalise` makes alike, the first is kept: these files put common words first."""
-    path, member = download_glove(reference) if reference in GLOVE_NAMES else _parse(reference)
     try:
         with _open(path, member) as file:
             blocks = list(_read_blocks(file, path.name))

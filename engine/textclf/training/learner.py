@@ -25,6 +25,7 @@ class Job:
     train_texts: Strings
     train_targets: Targets
     validation_texts: Strings
+    cache: bool = True  # Whether work that a later run could use may be left on disk.
 
 
 class Learner(Protocol):

@@ -32,8 +32,8 @@ class Loop:
         self._order = BatchOrder(self._store.lengths, targets, settings.batch_size, settings.seed)
         self._steps_per_epoch = ceil(len(targets) / settings.batch_size)
         on_cpu = self._store.device.type == "cpu"
-        body_weights = sum(weight.numel() for weight in stepper.network.body.parameters())
-        worthwhile_tokens = SHARD_MULTIPLICATIONS // body_weights if on_cpu else GPU_SHARD_TOKENS
+        body_weights = sum(weight.numel() for weight in stepper.network.body_weights())
+        worthwhile_tokens = max(SHARD_MULTIPLICATIONS // body_weights, 64) if on_cpu else GPU_SHARD_TOKENS
         self._sharding = Sharding(stepper.crew.size, worthwhile_tokens, most_rows=settings.batch_size)
         graphed = settings.cuda_graphs and self._store.home.type == "cuda"
         self._take_step = GraphedStepper(stepper) if graphed else stepper

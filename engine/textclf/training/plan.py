@@ -49,6 +49,10 @@ def create_run(
         from textclf.text.vectors import locate_vectors
 
         chosen["vectors"] = locate_vectors(settings.vectors)
+    if settings.encoder:
+        from textclf.encoders.locating import locate_encoder
+
+        chosen["encoder"] = locate_encoder(settings.encoder)
     dataset = _as_the_recipe_prefers(load(data) if isinstance(data, Source) else data, settings)
     plan = Plan.make(dataset, settings)
     manifest = Manifest(

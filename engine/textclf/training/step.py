@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from textclf.models.network import Network
 from textclf.models.noise import Noise
-from textclf.text.pipeline import UNKNOWN
+from textclf.models.trainable import Features, Trainable
 from textclf.training.batching import Span
 from textclf.training.crew import Crew
 from textclf.training.criterion import Criterion
@@ -26,12 +25,6 @@ class Rows(NamedTuple):
     targets: Tensor
 
 
-class _Encoded(NamedTuple):
-    ids: Tensor
-    vectors: Tensor
-    features: Tensor
-
-
 class _Gradients(NamedTuple):
     dense: list[Tensor]
     used: list[tuple[Tensor, Tensor]]  # Token ids, with the gradient of each token's vector.
@@ -39,21 +32,16 @@ class _Gradients(NamedTuple):
 
 @dataclass
 class Stepper:
-    network: Network
+    network: Trainable
     store: TokenStore
     criterion: Criterion
     crew: Crew
     bfloat16: bool
-    trained_words: int  # The first rows of the embedding, or 0 if it is frozen.
 
     def __post_init__(self) -> None:
         self._settings = self.network.settings
-        self._body = list(self.network.body.parameters())
-        self._head: list[Tensor] = [
-            w for name, w in self.network.named_parameters() if not name.startswith("body.")
-        ]
-        table = self.network.embedding[: self.trained_words] if self.trained_words else None
-        self.optimiser = Optimiser(self._settings, self._body + self._head, table)
+        self._body, self._head = self.network.body_weights(), self.network.head_weights()
+        self.optimiser = Optimiser(self._settings, self._body + self._head, self.network.table)
 
     def __call__(self, rows: Rows, spans: Sequence[Span], step: int, rate_factor: float | Tensor) -> Tensor:
         """Learn from one batch, given as shards with the last rows first. Returns its logits in row order."""
@@ -74,7 +62,7 @@ class Stepper:
     def _whole_shard(self, rows: Rows, share: float, shard: tuple[Span, Noise]) -> tuple[Tensor, _Gradients]:
         span, noise = shard
         encoded = self._encode(rows, shard)
-        logits = self.network.head(encoded.features, noise)
+        logits = self.network.head(encoded.values, noise)
         loss = self.criterion(logits, self.store.deliver(rows.targets[span.start : span.stop]))
         return logits.detach(), self._backward(
             encoded, loss if share == 1 else loss * share, None, self._head
@@ -85,34 +73,33 @@ class Stepper:
     ) -> tuple[Tensor, list[_Gradients]]:
         """Batch norm has to see the whole batch, so the shards meet at the head."""
         encoded = self.crew.map(partial(self._encode, rows), shards)
-        features = [each.features.detach().requires_grad_() for each in encoded]
+        features = [each.values.detach().requires_grad_() for each in encoded]
         logits = self.network.head(torch.cat(features[::-1]), shards[0][1])
         loss = self.criterion(logits, rows.targets[shards[-1][0].start : shards[0][0].stop]) * share
         gradients = list(torch.autograd.grad(loss, features + self._head))
         parts = self.crew.map(
-            lambda pair: self._backward(pair[0], pair[0].features, pair[1], []),
+            lambda pair: self._backward(pair[0], pair[0].values, pair[1], []),
             list(zip(encoded, gradients, strict=False)),
         )
         parts[0].dense.extend(gradients[len(features) :])
         return logits.detach(), parts
 
-    def _encode(self, rows: Rows, shard: tuple[Span, Noise]) -> _Encoded:
+    def _encode(self, rows: Rows, shard: tuple[Span, Noise]) -> Features:
         span, noise = shard
-        ids, lengths = self.store.padded(rows.extents, span)
-        ids = noise.replace(ids, self._settings.word_dropout, UNKNOWN).flatten().long()
-        vectors = self.network.embedding.index_select(0, ids).view(span.width, span.stop - span.start, -1)
-        vectors.requires_grad_(self.trained_words > 0)
         with self._precision():
-            features = self.network.encode(vectors.bfloat16() if self.bfloat16 else vectors, lengths, noise)
-        return _Encoded(ids, vectors, features.float())
+            features = self.network.encode(*self.store.padded(rows.extents, span), noise)
+        return features._replace(values=features.values.float())
 
     def _backward(
-        self, encoded: _Encoded, output: Tensor, slope: Tensor | None, head: list[Tensor]
+        self, encoded: Features, output: Tensor, slope: Tensor | None, head: list[Tensor]
     ) -> _Gradients:
-        if not self.trained_words:
-            return _Gradients(list(torch.autograd.grad(output, self._body + head, slope)), [])
+        if encoded.ids is None or encoded.vectors is None:
+            # Some encoders carry weights that their output does not depend on.
+            return _Gradients(
+                list(torch.autograd.grad(output, self._body + head, slope, materialize_grads=True)), []
+            )
         *dense, by_token = torch.autograd.grad(output, [*self._body, *head, encoded.vectors], slope)
-        return _Gradients(dense, [(encoded.ids, by_token.flatten(0, 1))])
+        return _Gradients(dense, [(encoded.ids.flatten().long(), by_token.flatten(0, 1))])
 
     def _precision(self) -> AbstractContextManager[Any]:
         if not self.bfloat16:

@@ -1,5 +1,7 @@
 """`inspect` and `fetch`."""
 
+import math
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,7 @@ from textclf_tui.display import percent
 
 if TYPE_CHECKING:
     from textclf.data import Dataset, Splits
+    from textclf.sessions.events import Phase
 
 BLOCK_ROWS = 10_000
 
@@ -45,20 +48,31 @@ def inspect(source: Source, list_rows: bool, seed: int, as_json: bool) -> None:
 @click.option("--subset", help=ReadOptions.model_fields["subset"].description)
 @json_option
 def fetch(names: tuple[str, ...], subset: str | None, as_json: bool) -> None:
-    """Download now, for a machine with no network."""
-    from textclf.data import fetch as fetch_data
-    from textclf.text.glove import GLOVE_NAMES, download_glove
+    """Download now, for a machine with no network.
+
+    NAME is a built-in data set, a data set or an encoder on the Hub, or GloVe vectors.
+    """
+    from textclf.downloads.ahead import fetch_any
+    from textclf.downloads.fetching import finish
 
     for name in names:
-        place = (
-            str(download_glove(name)[0])
-            if name in GLOVE_NAMES
-            else fetch_data(name, ReadOptions(subset=subset))
-        )
+        place = finish(fetch_any(name, subset), _tell_sometimes())
         if as_json:
             print_json({"name": name, "path": place})
         else:
             say(f"{name}: {place}")
+
+
+def _tell_sometimes() -> Callable[["Phase"], None]:
+    last_told = -math.inf
+
+    def tell(phase: "Phase") -> None:
+        nonlocal last_told
+        if phase.time - last_told > 5:
+            note(phase.name)
+            last_told = phase.time
+
+    return tell
 
 
 def _print_rows(dataset: "Dataset") -> None:

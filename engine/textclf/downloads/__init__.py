@@ -1,0 +1,1 @@
+"""Encoders and word vectors from the Hugging Face Hub, into its usual cache."""
