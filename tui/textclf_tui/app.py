@@ -16,40 +16,77 @@ rows, else -tall.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+import asyncio
+import signal
+import sys
+from collections.abc import Iterable
+from functools import partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
-from textual.app import App, ComposeResult
+from textual import events
+from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.content import Content
 from textual.reactive import var
+from textual.screen import Screen
 
 from textclf.data.source import Source
 from textclf.errors import TextclfError
 from textclf.sessions import Session, SessionStore
 from textclf.settings import Settings
-from textclf_tui.screens.dialogs import ErrorDialog
+from textclf_tui.hangup import surviving_hangup
+from textclf_tui.keys import KeyEntry, key_table
+from textclf_tui.runs import Runs
+from textclf_tui.screens.dialogs import ChoiceDialog, ErrorDialog
+from textclf_tui.screens.help import HelpDialog
 from textclf_tui.screens.pane import Pane
+from textclf_tui.screens.run_pane import STOP_AND_SAVE, RunPane
 from textclf_tui.theme import DARK, LIGHT, LabelColours, starting_theme
-from textclf_tui.widgets.frame import KeyBar, TabBar
+from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, is_typing
+from textclf_tui.widgets.replay_bar import ReplayBar
+from textclf_tui.widgets.run_text import run_status
 
 if TYPE_CHECKING:
     from textclf.data import Dataset
+    from textclf_tui.screens.predict import PredictScreen
+    from textclf_tui.screens.train import TrainScreen
 
-TABS = ("data", "train", "evaluate", "predict", "sessions")
+# Each pane is imported and mounted when it is first shown, which keeps the first paint quick.
+TABS = {
+    "data": "textclf_tui.screens.data:DataScreen",
+    "train": "textclf_tui.screens.train:TrainScreen",
+    "evaluate": "textclf_tui.screens.evaluate:EvaluateScreen",
+    "predict": "textclf_tui.screens.predict:PredictScreen",
+    "sessions": "textclf_tui.screens.sessions:SessionsScreen",
+}
+WARM_UP_SECONDS = 2.0  # After the data is shown. Someone who is only after a saved session has left by then.
 
 
-class Workbench(App[None]):
+class Workbench(App[None], inherit_bindings=False):
+    TITLE = "textclf"
     CSS_PATH: ClassVar = ["app.tcss", "screens/data/data.tcss"]
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (110, "-wide")]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (34, "-tall")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
-            Binding(f"{n},f{n}", f"show_tab({tab!r})", tab.title(), show=False)
+            Binding(
+                f"{n},f{n}", f"show_tab({tab!r})", tab.title(), tooltip=f"Go to {tab.title()}", show=False
+            )
             for n, tab in enumerate(TABS, 1)
         ),
-        Binding("ctrl+t", "toggle_theme", "Theme", show=False),
-        Binding("q", "quit", "Quit", id="always"),
+        Binding(
+            "escape", "leave_field", "Leave field", tooltip="Leave a text field, so that letters are keys"
+        ),
+        Binding(
+            "t", "train", "Train", tooltip="Train on the open data with the current settings", id="always"
+        ),
+        Binding("ctrl+p", "command_palette", "Commands", tooltip="Search the commands", priority=True),
+        Binding("ctrl+t", "toggle_theme", "Theme", tooltip="Switch between dark and light", show=False),
+        Binding("question_mark", "help", "Help", tooltip="List the keys", id="always"),
+        Binding("q,ctrl+q,ctrl+c", "quit", "Quit", tooltip="Quit, asking first during a run", id="always"),
     ]
 
     dataset: var[Dataset | None] = var(None)
@@ -64,48 +101,186 @@ class Workbench(App[None]):
         speed: float = 1.0,
     ) -> None:
         super().__init__()
-        self.store, self._source = store, source
+        self.store, self._source, self._replay, self._speed = store, source, replay, speed
         self.label_colour = LabelColours()
+        self.runs = Runs(self)
+        self.tab = ""
+        self.panes: dict[str, Pane] = {}
+        self._train_when_loaded = False
+        self._tab_bar, self._key_bar, self._replay_bar = TabBar(list(TABS)), KeyBar(), ReplayBar()
+        self._pane_holder, self._too_small = Container(id="panes"), TooSmall()
+        self._switching = asyncio.Lock()
         self.animation_level = "none"
-        self._panes: dict[str, Pane] = {}
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = starting_theme().name
 
     def compose(self) -> ComposeResult:
-        yield TabBar(TABS)
-        yield Container(id="panes")
-        yield KeyBar()
+        yield from (self._tab_bar, self._pane_holder, self._replay_bar, self._key_bar, self._too_small)
 
     async def on_mount(self) -> None:
-        await self.action_show_tab("data")
+        self.runs.follow()
+        if self._replay:
+            self.runs.open_session(self._replay, self._speed)
+        await self.action_show_tab("train" if self._replay else "data")
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._too_small.display = event.size.width < SMALLEST.width or event.size.height < SMALLEST.height
 
     def use_dataset(self, dataset: Dataset | None) -> None:
         self.dataset = dataset
+        waiting, self._train_when_loaded = self._train_when_loaded, False
+        self.show_run()
+        if dataset is not None:
+            self.set_timer(WARM_UP_SECONDS, self._warm_up)
+            if waiting:
+                self.call_later(self.action_train)
 
     def open_in_predict(self, text: str) -> None:
-        self.call_later(self.action_show_tab, "predict")
+        async def show() -> None:
+            await self.action_show_tab("predict")
+            cast("PredictScreen", self.panes["predict"]).prompt.put(text)
+
+        if self.replaying:
+            self.runs.end_replay()
+        self.call_later(show)
 
     def show_error(self, error: BaseException) -> None:
         self.push_screen(ErrorDialog(TextclfError.wrap(error)))
 
-    async def action_show_tab(self, tab: str) -> None:
-        from textclf_tui.screens.data import DataScreen
+    def show_run(self) -> None:
+        """Bring the frame and the pane in view up to date. The others catch up when they are shown."""
+        run, pane = self.runs.open, self.panes.get(self.tab)
+        self._tab_bar.active = self.tab
+        self._tab_bar.status = run_status(run.session.name, run.view) if run else [Content()]
+        self._tab_bar.redraw()
+        self._replay_bar.show(run.replay if run else None)
+        if isinstance(pane, RunPane) and pane.is_mounted:
+            pane.show_run(run)
+        self._key_bar.redraw()
 
-        if tab not in self._panes:
-            self._panes[tab] = DataScreen(self._source) if tab == "data" else Pane()
-            await self.query_one("#panes").mount(self._panes[tab])
-        for name, pane in self._panes.items():
-            pane.display = name == tab
-        self.query_one(TabBar).active = tab
-        self.query_one(TabBar).redraw()
-        self._panes[tab].entered()
+    @property
+    def replaying(self) -> bool:
+        return bool(self.runs.open and self.runs.open.replay)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "train":
+            return not (self.runs.trainer.busy or self.replaying)
+        if action == "leave_field":
+            return is_typing(self.focused)
+        return True
+
+    async def action_show_tab(self, tab: str) -> None:
+        async with self._switching:
+            if tab not in self.panes:
+                kind = resolve_name(TABS[tab])
+                self.panes[tab] = kind(self._source) if tab == "data" else kind()
+                await self._pane_holder.mount(self.panes[tab])
+            self.tab = tab
+            for name, pane in self.panes.items():
+                pane.display = name == tab
+            self.show_run()
+            self.panes[tab].entered()
+        if tab == "train":
+            self._warm_up()
+
+    async def action_train(self) -> None:
+        if not self.check_action("train", ()):
+            return
+        if self.dataset is None:
+            await self.action_show_tab("data")
+            self._train_when_loaded = True
+            self.notify("Training starts as soon as the data has been read.", timeout=2)
+            return
+        dataset = self.dataset
+        await self.action_show_tab("train")
+        pane = cast("TrainScreen", self.panes["train"])
+        self.clear_notifications()
+        if not self.runs.trainer.busy:
+            self.runs.start(dataset, pane.form.choices.name, started=pane.forget_name)
+
+    def action_replay(self, method: str, *arguments: float) -> None:
+        self.runs.steer_replay(method, *arguments)
+
+    def action_end_replay(self) -> None:
+        self.runs.end_replay()
+
+    def action_leave_field(self) -> None:
+        self.panes[self.tab].focus()
 
     def action_toggle_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def action_help(self) -> None:
+        self.push_screen(
+            HelpDialog({self.tab.title(): self._pane_keys(), "Everywhere": list(key_table([self]))})
+        )
+
+    async def action_quit(self) -> None:
+        def answered(choice: str | None) -> None:
+            if choice:
+                self.runs.trainer.stop()
+                self.exit()
+
+        if not self.runs.trainer.busy:
+            self.exit()
+        elif not isinstance(self.screen, ChoiceDialog):
+            question = "A run is under way. Stopping keeps its best epoch so far and scores it."
+            self.push_screen(ChoiceDialog("Quit?", question, [STOP_AND_SAVE]), answered)
+
+    def get_key_display(self, binding: Binding) -> str:
+        """In words, since not every font or reader knows the symbols."""
+        key = binding.key
+        if key[0] == "f" and key[1:].isdigit():
+            return key.upper()
+        return key if key in ("enter", "backspace") else super().get_key_display(binding)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for entry in (*self._pane_keys(), *key_table([self])):
+            if entry.available and entry.binding.action not in ("command_palette", "leave_field"):
+                run = partial(self.run_action, entry.binding.action, entry.node)
+                yield SystemCommand(entry.meaning, " ".join(entry.keys), run)
+
+    def _pane_keys(self) -> list[KeyEntry]:
+        return list(key_table(self.panes[self.tab].walk_children(with_self=True)[::-1]))
+
+    def _warm_up(self) -> None:
+        if self.dataset is not None and self.tab in ("data", "train") and not self.replaying:
+            self.runs.warm_up()
 
 
 def run_app(
     *, store: SessionStore, source: Source | None = None, replay: Session | None = None, speed: float = 1.0
 ) -> None:
-    Workbench(store=store, source=source, replay=replay, speed=speed).run()
+    """Returns once the screen has closed and any run that it started has been saved."""
+    app = Workbench(store=store, source=source, replay=replay, speed=speed)
+    trainer = app.runs.trainer
+
+    def close_screen() -> None:
+        if app.is_running and (loop := app._loop) and not loop.is_closed():
+            loop.call_soon_threadsafe(app.exit)
+
+    def terminate(*_: object) -> None:
+        trainer.stop()
+        close_screen()
+
+    if sys.platform == "darwin":  # Or the Hub's progress bars fail to start it from under Textual.
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()
+    previous = signal.signal(signal.SIGTERM, terminate)
+    with surviving_hangup(close_screen):
+        try:
+            app.run()
+        finally:
+            if trainer.busy:
+                print(
+                    "Saving the run…" if trainer.stopping else "The run goes on. Ctrl-C stops it.",
+                    file=sys.stderr,
+                )
+            trainer.finish()
+            signal.signal(signal.SIGTERM, previous)
+    if trainer.run and trainer.run.error:
+        raise trainer.run.error
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
+from textual.color import Color
 from textual.theme import Theme
 
 _DARK_LABELS = (
@@ -16,6 +17,29 @@ _LIGHT_LABELS = (
     "#005fd7 #af5f00 #00875f #d7005f #8700d7 #0087af #878700 #d70000 #5f5faf #af00af #5f8700 #875f5f"
 )
 LABEL_COLOURS = len(_DARK_LABELS.split())
+
+
+# From a few rows to all of them, for the confusion matrix. The tints survive being cut to 256 colours.
+SHADES = 6
+_DARK_SHADES = {
+    "right": "#26282c #23455f #245c87 #2f7ac0 #5a9bef #87afff",
+    "wrong": "#33302e #5f3030 #873a3a #af4a55 #e0607a #ff87a0",
+}
+_LIGHT_SHADES = {
+    "right": "#dfe8f8 #d0dfff #afd0ff #87afff #2f72d7 #005fd7",
+    "wrong": "#fbe4e4 #ffd2d2 #ffafaf #ff8791 #d73a5f #d7005f",
+}
+
+
+def _shade_variables(ramps: dict[str, str]) -> dict[str, str]:
+    variables = {}
+    for name, ramp in ramps.items():
+        for depth, shade in enumerate(ramp.split()):
+            variables[f"{name}-{depth}"] = shade
+            variables[f"{name}-{depth}-text"] = (
+                "#000000" if Color.parse(shade).brightness > 0.52 else "#ffffff"
+            )
+    return variables
 
 
 def _variables(labels: str, *, muted: str, line: str, cursor: str) -> dict[str, str]:
@@ -45,6 +69,7 @@ DARK = Theme(
     surface="#1e1f23",
     panel="#2a2b30",
     variables=_variables(_DARK_LABELS, muted="#93969e", line="#40424a", cursor="#363840")
+    | _shade_variables(_DARK_SHADES)
     | {"block-cursor-foreground": "#ffffff"},
 )
 LIGHT = Theme(
@@ -61,6 +86,7 @@ LIGHT = Theme(
     surface="#eeeeee",
     panel="#e2e2e2",
     variables=_variables(_LIGHT_LABELS, muted="#64666d", line="#c4c5c8", cursor="#dadadc")
+    | _shade_variables(_LIGHT_SHADES)
     | {"block-cursor-foreground": "#000000"},
 )
 

@@ -1,6 +1,6 @@
-"""Dialogs: an error, a choice, and a line of text."""
+"""Dialogs: an error, a question, a line of text, and a list to choose from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
 from textual.app import ComposeResult
@@ -13,7 +13,8 @@ from textual.widgets import Button, Input, Static
 
 from textclf.errors import TextclfError
 from textclf_tui.display import shown
-from textclf_tui.widgets.text import plain
+from textclf_tui.widgets.table import Column, Table
+from textclf_tui.widgets.text import plain, widest
 
 ResultT = TypeVar("ResultT")
 
@@ -47,7 +48,7 @@ class Dialog(ModalScreen[ResultT | None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
             box.border_title = plain(self.heading)
-            with VerticalScroll(classes="dialog-body", can_focus=False):
+            with VerticalScroll(classes="dialog-body", can_focus=self.AUTO_FOCUS == ".dialog-body"):
                 yield from self.body()
             yield Horizontal(*self.buttons(), classes="dialog-buttons")
 
@@ -102,12 +103,19 @@ class ChoiceDialog(Dialog[str]):
 
 
 class TextDialog(Dialog[str]):
-    def __init__(self, heading: str, value: str = "") -> None:
+    """Asks for a line. If `accept` raises, the dialog stays open and says why."""
+
+    def __init__(
+        self, heading: str, value: str = "", note: str = "", accept: Callable[[str], object] | None = None
+    ) -> None:
         super().__init__(heading)
-        self._value = value
+        self._value, self._note, self._accept = value, note, accept
 
     def body(self) -> ComposeResult:
-        yield Input(shown(self._value), compact=True)
+        if self._note:
+            yield Static(plain(self._note), classes="dialog-note")
+        yield TextField(self._value)
+        yield Static(classes="dialog-problem")
 
     def buttons(self) -> list[Widget]:
         return [button("enter", "OK", "screen.accept"), button("esc", "Cancel", "screen.cancel")]
@@ -116,4 +124,57 @@ class TextDialog(Dialog[str]):
         self.action_accept()
 
     def action_accept(self) -> None:
-        self.close(self.query_one(Input).value)
+        text = self.query_one(Input).value
+        try:
+            if self._accept and self.is_active:
+                self._accept(text)
+        except (TextclfError, OSError) as error:
+            self.query_one(".dialog-problem", Static).update(plain(f"✗ {TextclfError.wrap(error)}"))
+        else:
+            self.close(text)
+
+
+class TextField(Input):
+    """A one-row input that a paste cannot put control characters into."""
+
+    def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
+        super().__init__(shown(value), placeholder, compact=True, id=id)
+        self.cursor_blink = False
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(shown(text), start, end)
+
+
+class OptionDialog(Dialog[str]):
+    """One of several names, each with a line about it."""
+
+    AUTO_FOCUS = "Table"
+
+    def __init__(self, heading: str, options: Mapping[str, str], current: str, note: str = "") -> None:
+        super().__init__(heading)
+        self._options, self._current, self._note = list(options.items()), current, note
+
+    def body(self) -> ComposeResult:
+        names = [name for name, _ in self._options]
+        table = Table([Column("", widest(names), "left"), Column("", 1, "left", most=200)])
+        table.show(
+            len(names), lambda row: [plain(names[row], "bold"), plain(self._options[row][1], "$muted")]
+        )
+        table.cursor = names.index(self._current)
+        yield table
+        yield Static(self._about(table.cursor), classes="dialog-about")
+
+    def buttons(self) -> list[Widget]:
+        return [button("enter", "Choose", "screen.accept"), button("esc", "Cancel", "screen.cancel")]
+
+    def on_table_highlighted(self, event: Table.Highlighted) -> None:
+        self.query_one(".dialog-about", Static).update(self._about(event.row))
+
+    def on_table_selected(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        self.close(self._options[self.query_one(Table).cursor][0])
+
+    def _about(self, row: int) -> Content:
+        return plain(self._options[row][1] or self._note)

@@ -19,10 +19,6 @@ class Pane(Container, can_focus=True):
     def workbench(self) -> "Workbench":
         return cast("Workbench", self.app)
 
-    def allow_focus(self) -> bool:
-        """The pane takes the focus only so that its keys work when nothing inside it has the focus."""
-        return True
-
     def entered(self) -> None:
         """Called each time the pane's tab is chosen. Override it to choose what gets the focus."""
         inside = (widget for widget in self.screen.focus_chain if self in widget.ancestors)

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.geometry import Size
 
 from textclf_tui.widgets.lines import LineView
-from textclf_tui.widgets.text import fitted, meter, plain
+from textclf_tui.widgets.text import fitted, meter, plain, widest
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Bars(LineView, can_focus=True):
 
     def show(self, bars: Sequence[Bar]) -> None:
         self.bars = bars
-        self._label_width = max((plain(bar.label).cell_length for bar in bars), default=0)
+        self._label_width = widest(bar.label for bar in bars)
         self._value_width = max((len(bar.value) for bar in bars), default=0)
         self._any_marked = any(bar.marked for bar in bars)
         self.redraw()

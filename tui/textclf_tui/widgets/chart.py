@@ -9,7 +9,7 @@ from statistics import fmean
 from textual.content import Content, Span
 
 from textclf_tui.widgets.lines import LineView
-from textclf_tui.widgets.text import fitted, plain
+from textclf_tui.widgets.text import centred, fitted, plain
 
 Point = tuple[float, float]
 Range = tuple[float, float]
@@ -30,6 +30,7 @@ class Chart(LineView):
     """Draws series between round limits, so that its axes stay steady as points arrive."""
 
     series: Sequence[Series] = ()
+    legend = Content()  # A line above the curves. Set it before `show`.
 
     def __init__(
         self,
@@ -53,10 +54,15 @@ class Chart(LineView):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Content]:
+        if self.legend and height > 5 and any(series.points for series in self.series):
+            return [fitted(self.legend, width, "right"), *self._plot(width, height - 1)]
+        return self._plot(width, height)
+
+    def _plot(self, width: int, height: int) -> list[Content]:
         curves = [_reduced(series.points, width * (2 if series.fill else 1)) for series in self.series]
         points = [point for curve in curves for point in curve]
         if not points or height < 3 or width < 16:
-            return [Content()] * ((height - 1) // 2) + [fitted(plain(self._empty, "$muted"), width, "center")]
+            return centred(plain(self._empty, "$muted"), width, height)
         rows = height - 2
         xs, ys = zip(*points, strict=True)
         x_range = _widened(self._x_range or (min(xs), max(xs)))
@@ -120,6 +126,10 @@ class Chart(LineView):
                 rule[column] = "┬"
                 names = names.ljust(start) + name
         return [Content.styled("└" + "".join(rule), "$line"), Content.styled(names, "$muted")]
+
+
+def share_tick(share: float) -> str:
+    return f"{share * 100:g}%"
 
 
 def _reduced(points: Sequence[Point], most: int) -> list[Point]:

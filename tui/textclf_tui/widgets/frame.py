@@ -4,12 +4,27 @@ from collections.abc import Sequence
 
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input, TextArea
+from textual.geometry import Size
+from textual.widget import Widget
 
 from textclf_tui.widgets.lines import LineView
-from textclf_tui.widgets.text import clickable, fitted, key_hint
+from textclf_tui.widgets.text import centred, clickable, fitted, key_hint
 
 GAP = Content("  ")
+SMALLEST = Size(72, 20)
+
+
+def is_typing(focused: Widget | None) -> bool:
+    return focused is not None and focused.check_consume_key("1", "1")
+
+
+class TooSmall(LineView):
+    """Covers the panes when the terminal cannot hold them."""
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        sizes = f"{width}×{height} now, {SMALLEST.width}×{SMALLEST.height} needed"
+        message = Content.assemble(("Terminal too small", "bold $warning"), "\n", (sizes, "$muted"))
+        return centred(message, width, height)
 
 
 class TabBar(LineView):
@@ -24,7 +39,7 @@ class TabBar(LineView):
 
     def draw(self, width: int, height: int) -> list[Content]:
         # In a text field a digit is text, so the tabs show the keys that work there.
-        prefix = "F" if isinstance(self.screen.focused, Input | TextArea) else " "
+        prefix = "F" if is_typing(self.screen.focused) else " "
         line = Content.styled(" textclf ", "bold $primary") if width >= 100 else Content()
         for number, name in enumerate(self._tabs, 1):
             active = name == self.active

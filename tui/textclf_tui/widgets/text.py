@@ -1,9 +1,12 @@
 """Small builders of styled text. `Content` is never read as markup, which a plain `str` would be."""
 
+from collections.abc import Iterable
 from typing import Literal
 
+from rich.cells import cell_len
 from textual.content import Content
 from textual.style import Style
+from textual.widget import Widget
 
 from textclf_tui.display import shown
 
@@ -43,3 +46,26 @@ def meter(share: float, width: int, colour: str) -> Content:
         halves = max(halves, 1)
     bar = "━" * (halves // 2) + "╸" * (halves % 2)
     return Content.assemble((bar, colour), ("─" * (width - len(bar)), "$line"))
+
+
+def centred(content: Content, width: int, height: int) -> list[Content]:
+    """The lines of a message in the middle of an empty box."""
+    lines = [fitted(line, width, "center") for line in content.split("\n", allow_blank=True)]
+    return [Content()] * ((height - len(lines)) // 2) + lines
+
+
+def hinted(message: str, *hints: Content) -> Content:
+    """What an empty box says: why it is empty, and the keys to press next."""
+    return Content.assemble(plain(message, "$muted"), "\n\n", Content("   ").join(hints))
+
+
+def widest(names: Iterable[str]) -> int:
+    return max((cell_len(shown(name)) for name in names), default=0)
+
+
+def set_titles(box: Widget, title: Content, subtitle: Content | None = None) -> None:
+    """Only where their words have changed, because setting a title repaints the whole box."""
+    if box.border_title != (title.markup or None):
+        box.border_title = title or None
+    if subtitle is not None and box.border_subtitle != (subtitle.markup or None):
+        box.border_subtitle = subtitle or None

@@ -1,0 +1,166 @@
+"""Starting, opening and following runs for the app."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from textclf import training
+from textclf.errors import TextclfError
+from textclf.sessions import Session
+from textclf_tui.display import shown
+from textclf_tui.open_run import OpenRun
+from textclf_tui.threads import run_in_thread
+from textclf_tui.trainer import Trainer
+
+if TYPE_CHECKING:
+    from textclf.data import Dataset
+    from textclf_tui.app import Workbench
+
+LIVE_SECONDS = 1.0  # Between redraws. Each takes the interpreter from the training thread.
+REPLAY_SECONDS = 0.2
+ANSWER_SECONDS = 0.3  # A run has usually obeyed a request by then.
+
+
+class Runs:
+    def __init__(self, app: Workbench) -> None:
+        self._app = app
+        self.trainer = Trainer(app.store)
+        self.open: OpenRun | None = None
+        self.device: str | None = None  # Known once torch is loaded.
+        self._warming = False
+        self._unreported: Session | None = None  # Our own run, until its end has been announced.
+        self._opening: object = None
+        self._last_tick = monotonic()
+
+    def follow(self) -> None:
+        self._app.set_interval(LIVE_SECONDS, self.poll)
+        self._frames = self._app.set_interval(REPLAY_SECONDS, self._next_frame, pause=True)
+
+    def warm_up(self) -> None:
+        """Import torch while the user reads."""
+
+        def work() -> str:
+            device = training.warm_up(self._app.settings.model_copy(update={"device": "auto"}))
+            gc.freeze()  # Or each full collection walks all of torch while a key waits.
+            return device
+
+        def done(device: str) -> None:
+            self.device = device
+            self._app.show_run()
+
+        if not self._warming:
+            self._warming = True
+            run_in_thread(self._app, work, done, daemon=False)
+
+    def start(self, dataset: Dataset, name: str | None, started: Callable[[], object]) -> None:
+        settings = self._app.settings
+
+        def done(session: Session) -> None:
+            self._unreported = session
+            self.open_session(session)
+            started()
+
+        def failed(error: TextclfError) -> None:
+            self._app.show_run()
+            self._app.show_error(error)
+
+        self.trainer.reserve()
+        self.close()
+        self.warm_up()
+        run_in_thread(
+            self._app, lambda: self.trainer.start(dataset, settings, name), done, failed, daemon=False
+        )
+
+    def open_session(
+        self, session: Session, replay_speed: float | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        self._opening = request = object()
+
+        def done(run: OpenRun) -> None:
+            if self._opening is request:
+                self._show(run)
+                self._app.set_timer(ANSWER_SECONDS, self.poll)
+                if then:
+                    then()
+
+        run_in_thread(self._app, lambda: OpenRun(session, replay_speed), done)
+
+    def close(self) -> None:
+        self._opening = None
+        self._show(None)
+
+    def is_open(self, session: Session) -> bool:
+        return self.open is not None and self.open.session.path == session.path
+
+    def toggle_pause(self) -> None:
+        self._request(lambda session: session.request_pause(not session.pause_file.exists()))
+
+    def stop(self) -> None:
+        self._request(Session.request_stop)
+
+    def steer_replay(self, method: str, *arguments: float) -> None:
+        if self.open and self.open.replay:
+            self._advance_replay()
+            getattr(self.open.replay, method)(*arguments)
+            self._show(self.open)
+
+    def end_replay(self) -> None:
+        if self.open:
+            self.open.replay = None
+            self._show(self.open)
+
+    def poll(self) -> None:
+        ended = self._unreported if not self.trainer.busy else None
+        if self._update() or ended:
+            self._app.show_run()
+        if ended:
+            self._unreported = None
+            run_in_thread(self._app, lambda: self._outcome(ended), self._announce)
+
+    def _outcome(self, session: Session) -> OpenRun:
+        if self.trainer.run and self.trainer.run.error:
+            raise self.trainer.run.error
+        return OpenRun(session)
+
+    def _announce(self, run: OpenRun) -> None:
+        if run.view.error:
+            self._app.show_error(run.view.error)
+        elif not (self._app.tab in ("train", "evaluate") and self.is_open(run.session)):
+            self._app.notify(f"{shown(run.session.name)} has {run.view.state}.", markup=False)
+
+    def _request(self, request: Callable[[Session], object]) -> None:
+        if self.open and self.open.session.is_running():
+            try:
+                request(self.open.session)
+            except OSError as error:
+                self._app.show_error(error)
+        self._app.set_timer(ANSWER_SECONDS, self.poll)
+
+    def _show(self, run: OpenRun | None) -> None:
+        self.open, self._last_tick = run, monotonic()
+        self._update()
+        if run and run.replay and run.replay.playing:
+            self._frames.resume()
+        else:
+            self._frames.pause()
+        self._app.show_run()
+
+    def _update(self) -> bool:
+        try:
+            return self.open is not None and self.open.update()
+        except (TextclfError, OSError) as error:
+            self.open = None
+            self._app.show_error(error)
+            return True
+
+    def _advance_replay(self) -> None:
+        if self.open and self.open.replay:
+            self.open.replay.advance(monotonic() - self._last_tick)
+
+    def _next_frame(self) -> None:
+        if not self.trainer.busy or monotonic() - self._last_tick >= LIVE_SECONDS:
+            self._advance_replay()
+            self._show(self.open)

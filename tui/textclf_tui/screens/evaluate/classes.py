@@ -1,0 +1,67 @@
+"""Scores class by class, or label by label."""
+
+from collections.abc import Callable
+
+from textual.content import Content
+
+from textclf.analysis.scores import Scores
+from textclf_tui.display import decimal, percent
+from textclf_tui.widgets.table import Cell, Column, Table
+from textclf_tui.widgets.text import meter, plain, set_titles, widest
+
+
+class ClassTable(Table):
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.labels: list[str] = []  # In the order shown.
+
+    def show_scores(
+        self, scores: Scores, colour: Callable[[str], str], *, multilabel: bool, worst_first: bool
+    ) -> None:
+        selected = self.labels[self.cursor] if self.labels else None
+        per_class, noun = scores.per_class, "label" if multilabel else "class"
+        self.labels = list(per_class)
+        if worst_first:
+            self.labels.sort(key=lambda label: (not per_class[label].support, per_class[label].f1 or 0))
+        name_width = max(widest(self.labels) + 2 * (scores.positive is not None), len(noun))
+        self.columns = [
+            Column(noun, min(name_width, 14 if multilabel else 24), "left", most=min(name_width, 48)),
+            Column("precision", 9),
+            Column("recall", 6),
+            Column("F1", 6),
+            Column("", 8, "left", most=60, optional=3),
+            Column("support", 7),
+            Column("ROC-AUC", 7, optional=1),
+            Column("AP", 5, optional=2),
+            *([Column("threshold", 9)] if multilabel else []),
+        ]
+
+        def cells(row: int) -> list[Cell]:
+            label = self.labels[row]
+            each = per_class[label]
+            return [
+                plain(f"{label} +" if label == scores.positive else label, colour(label)),
+                percent(each.precision),
+                percent(each.recall),
+                plain(percent(each.f1), "bold"),
+                lambda width: meter(each.f1 or 0, width, colour(label)),
+                f"{each.support:,}",
+                decimal(each.roc_auc),
+                decimal(each.average_precision),
+                decimal(each.threshold),
+            ]
+
+        order = plain(" · lowest F1 first" if worst_first else "", "not bold $muted")
+        set_titles(self, plain(f"Per {noun}") + order, _footnote(scores))
+        self.show(len(self.labels), cells)
+        if selected in per_class:
+            self.move_to(self.labels.index(selected))
+
+
+def _footnote(scores: Scores) -> Content:
+    answer = scores.baseline.label
+    if isinstance(answer, list):
+        return plain(
+            f"micro-F1 {percent(scores.micro_f1)} · majority answer: {', '.join(answer) or 'no label'}"
+        )
+    return plain("+ positive class · " * (scores.positive is not None) + f"majority class: {answer}")

@@ -1,0 +1,253 @@
+"""The Sessions pane: every saved run, and a closer look at the one under the cursor."""
+
+from datetime import datetime
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from textclf.errors import SessionError, TextclfError
+from textclf.sessions import Listing, RunView, Session, Timeline
+from textclf.sessions.events import ACTIVE_STATES
+from textclf.settings import as_typed
+from textclf_tui.display import MISSING, duration, percent
+from textclf_tui.screens.dialogs import Choice, ChoiceDialog, TextDialog
+from textclf_tui.screens.pane import Pane
+from textclf_tui.screens.run_pane import TRAIN_HINT
+from textclf_tui.threads import run_in_thread
+from textclf_tui.widgets.curves import AccuracyChart, LossChart
+from textclf_tui.widgets.run_text import state_badge
+from textclf_tui.widgets.table import Cell, Column, Table
+from textclf_tui.widgets.text import fitted, hinted, meter, plain, set_titles, widest
+
+REFRESH_SECONDS = 2
+NO_SESSIONS = hinted("Every run is saved here as it goes. There is none yet.", TRAIN_HINT)
+
+
+class SessionsScreen(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "enter", "open", "Open", tooltip="Open the session in Train, Evaluate and Predict", priority=True
+        ),
+        Binding("r", "replay", "Replay", tooltip="Play the run back as it happened"),
+        Binding("n", "rename", "Rename", tooltip="Rename the session"),
+        Binding("d,delete", "delete", "Delete", tooltip="Delete the session, after asking"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.listings: list[Listing] = []
+        self._table = Table(id="sessions", classes="panel")
+        self._details = Static()
+        self._charts = (LossChart(), AccuracyChart())
+        self._listing_now = self._previewing_now = False
+        self._list_again = False
+        self._folder_version: int | None = None
+        self._wanted: Session | None = None  # Where the cursor goes once the list has been read.
+
+    @property
+    def selected(self) -> Listing | None:
+        return self.listings[self._table.cursor] if self.listings else None
+
+    def compose(self) -> ComposeResult:
+        yield self._table
+        with Horizontal(id="preview"):
+            yield VerticalScroll(self._details, id="details", classes="panel")
+            yield from self._charts
+
+    def on_mount(self) -> None:
+        self.set_interval(REFRESH_SECONDS, self._reload_if_stale)
+
+    def entered(self) -> None:
+        self._table.focus()
+        self.reload()
+
+    def reload(self) -> None:
+        def failed(error: TextclfError) -> None:
+            self._listing_now = False
+            self.workbench.show_error(error)
+
+        self._list_again = self._listing_now
+        if not self._listing_now:
+            self._listing_now, self._folder_version = True, self._version_now()
+            run_in_thread(self, self.workbench.store.listings, self._show_listings, failed)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in ("open", "replay", "rename", "delete") or self.selected is not None
+
+    def on_table_highlighted(self) -> None:
+        self._preview()
+
+    def on_table_selected(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        if listing := self.selected:
+            scored = listing.status.state in ("finished", "stopped") and listing.status.best_epoch
+            self._open(listing, "evaluate" if scored else "train")
+
+    def action_replay(self) -> None:
+        if listing := self.selected:
+            self._open(listing, "train", replay_speed=1)
+
+    def action_rename(self) -> None:
+        if not (listing := self.selected):
+            return
+        runs, session = self.workbench.runs, listing.session
+
+        def rename(name: str) -> None:
+            self._wanted = session.rename(name.strip())
+            if runs.is_open(session):
+                runs.close()
+                runs.open_session(self._wanted)
+            self.reload()
+
+        self.app.push_screen(TextDialog("Rename the session", session.name, accept=rename))
+
+    def action_delete(self) -> None:
+        if not (listing := self.selected):
+            return
+        session = listing.session
+
+        def deleted(_: None) -> None:
+            if self.workbench.runs.is_open(session):
+                self.workbench.runs.close()
+            self.reload()
+
+        def answered(choice: str | None) -> None:
+            if choice:
+                run_in_thread(self, session.delete, deleted, daemon=False)
+
+        question = f"{session.name} and its model will be gone for good."
+        self.app.push_screen(
+            ChoiceDialog("Delete the session?", question, [Choice("delete", "Delete", "y")]), answered
+        )
+
+    def _open(self, listing: Listing, tab: str, replay_speed: float | None = None) -> None:
+        app = self.workbench
+        if listing.problem:
+            app.show_error(SessionError("Cannot open the session", listing.problem))
+        else:
+            app.runs.open_session(
+                listing.session, replay_speed, lambda: app.call_later(app.action_show_tab, tab)
+            )
+
+    def _version_now(self) -> int | None:
+        try:
+            return self.workbench.store.root.stat().st_mtime_ns
+        except OSError:
+            return None
+
+    def _reload_if_stale(self) -> None:
+        changing = any(listing.status.state in (*ACTIVE_STATES, "queued") for listing in self.listings)
+        if self.display and (changing or self._version_now() != self._folder_version):
+            self.reload()
+
+    def _show_listings(self, listings: list[Listing]) -> None:
+        self._listing_now = False
+        if self._list_again:
+            self.reload()
+            return
+        wanted = self._wanted or (self.selected.session if self.selected else None)
+        self._wanted, self.listings = None, listings
+        self._table.columns, self._table.empty = _columns(listings), NO_SESSIONS
+        self._table.show(len(listings), lambda row: self._cells(listings[row]))
+        for row, listing in enumerate(listings):
+            if wanted and listing.session.path == wanted.path and row != self._table.cursor:
+                self._table.move_to(row)
+        count = plain(f" · {len(listings):,}" if listings else "", "not bold $muted")
+        set_titles(
+            self._table, plain("Sessions") + count, plain("▸ open · v scored on validation" * bool(listings))
+        )
+        self.set_class(not listings, "-empty")
+        self.refresh_bindings()
+        self._preview()
+
+    def _cells(self, listing: Listing) -> list[Cell]:
+        status, is_open = listing.status, self.workbench.runs.is_open(listing.session)
+        split = plain("v" if status.split == "validation" else " ", "$muted")
+        return [
+            plain(f"▸ {listing.session.name}", "bold $primary") if is_open else listing.session.name,
+            state_badge(status.state, "damaged" if listing.problem else ""),
+            listing.data_name,
+            listing.model,
+            f"{status.epoch}/{status.epochs}" if status.epochs else MISSING,
+            plain(percent(status.accuracy), "bold") + split,
+            lambda width: meter(status.accuracy or 0, width, "$secondary"),
+            plain(percent(status.macro_f1)) + split,
+            duration(status.seconds),
+            plain(_when(listing.created), "$muted"),
+        ]
+
+    def _preview(self) -> None:
+        listing = self.selected
+        if not listing or self._previewing_now:
+            return
+
+        def read() -> tuple[RunView, Content]:
+            try:
+                view = Timeline(listing.session).view()
+                return view, _details(listing.session, view)
+            except (TextclfError, OSError) as error:
+                return RunView(), plain(str(TextclfError.wrap(error)), "$error")
+
+        def done(preview: tuple[RunView, Content]) -> None:
+            self._previewing_now = False
+            if self.selected is not listing:
+                self._preview()
+                return
+            set_titles(self.query_one("#details"), plain(listing.session.name))
+            self._details.update(preview[1])
+            for chart in self._charts:
+                chart.show_run(preview[0])
+
+        self._previewing_now = True
+        run_in_thread(self, read, done)
+
+
+def _columns(listings: list[Listing]) -> list[Column]:
+    name = max(widest(listing.session.name for listing in listings) + 2, 8)
+    data = max(widest(listing.data_name for listing in listings), 4)
+    return [
+        Column("name", min(name, 26), "left", most=min(name + 4, 60)),
+        Column(
+            "state", max(len(listing.status.state) for listing in listings) + 2 if listings else 5, "left"
+        ),
+        Column("data", min(data, 14), "left", most=min(data + 4, 32), optional=5),
+        Column("model", max(widest(listing.model for listing in listings), 5), "left", most=18, optional=4),
+        Column("epochs", 6, optional=2),
+        Column("accuracy", 8),
+        Column("", 10, "left", most=50, optional=6),
+        Column("macro-F1", 8),
+        Column("time", 7, optional=3),
+        Column("started", 12, optional=1),
+    ]
+
+
+def _when(created: float) -> str:
+    if not created:
+        return MISSING
+    moment = datetime.fromtimestamp(created)
+    return moment.strftime("%d %b %H:%M" if moment.year == datetime.now().year else "%d %b %Y")
+
+
+def _details(session: Session, view: RunView) -> Content:
+    manifest = session.manifest
+    chosen = {name: value for name, value in manifest.settings.items() if name not in ("model", "recipe")}
+    facts = {"model": manifest.model, "data": manifest.data_name}
+    if data := view.data:
+        facts["data"] += f" · {data.task}, {len(data.labels):,} labels"
+        facts["rows"] = ", ".join(f"{count:,} {split}" for split, count in data.rows.items())
+    if view.started:
+        facts["device"] = view.started.device
+    if view.best:
+        facts["best"] = f"epoch {view.best.epoch}"
+    facts["folder"] = str(session.path)
+    facts["settings"] = (
+        " ".join(f"{name}={as_typed(value)}" for name, value in chosen.items()) or "the defaults"
+    )
+    lines = [fitted(plain(name, "$muted"), 10) + plain(value) for name, value in facts.items()]
+    return Content("\n").join([plain(f"✗ {view.error}", "$error")] * bool(view.error) + lines)

@@ -1,0 +1,83 @@
+"""The Train pane: the next run's settings beside the open run. A narrow screen shows one at a time."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from textclf_tui.open_run import OpenRun
+from textclf_tui.screens.run_pane import SESSIONS_HINT, TRAIN_HINT, RunPane
+from textclf_tui.screens.train.choices import NAME
+from textclf_tui.screens.train.form import SettingsForm
+from textclf_tui.screens.train.monitor import RunMonitor
+from textclf_tui.widgets.text import hinted, key_hint, plain
+
+
+class TrainScreen(RunPane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "toggle_form", "Settings", tooltip="Switch between the settings and the run"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.form = SettingsForm()
+        self._monitor = RunMonitor()
+        self._shown: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self.form
+        yield self.placeholder
+        yield self._monitor
+
+    def entered(self) -> None:
+        if self.has_class("-editing"):
+            self.form.table.focus()
+        else:
+            self.focus()
+
+    def show_run(self, run: OpenRun | None) -> None:
+        trainer = self.workbench.runs.trainer
+        self.form.show_plan(self._plan(), can_start=bool(self.workbench.check_action("train", ())))
+        self.set_class(bool(run and run.replay), "-replay")
+        if run:
+            self._monitor.show(run)
+            self.show_instead(None)
+        elif trainer.busy:
+            self.show_instead(plain("Checking the data…", "$muted"))
+        else:
+            self.show_instead(hinted("A run's progress and curves appear here.", TRAIN_HINT, SESSIONS_HINT))
+        if (subject := run or trainer.busy) != self._shown:
+            self._shown = subject
+            self._watch_run(bool(subject))
+
+    def forget_name(self) -> None:
+        """A name serves one run."""
+        self.form.set(NAME, "")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "toggle_form":
+            run = self.workbench.runs.open
+            return bool(run and not run.replay)
+        return super().check_action(action, parameters)
+
+    def action_toggle_form(self) -> None:
+        self._watch_run(self.form.has_focus_within)
+
+    def on_settings_form_changed(self, event: SettingsForm.Changed) -> None:
+        self.workbench.settings = event.settings
+        self.show_run(self.workbench.runs.open)
+
+    def _watch_run(self, watching: bool) -> None:
+        self.set_class(watching, "-watching")
+        self.set_class(not watching, "-editing")
+        if self.display:
+            self.entered()
+
+    def _plan(self) -> Content:
+        dataset, device = self.workbench.dataset, self.workbench.settings.device
+        if dataset is None:
+            return key_hint("1", "choose the data", "app.show_tab('data')")
+        device = self.workbench.runs.device or "" if device == "auto" else device
+        where = f" · {device}" if device else ""
+        return plain(dataset.name, "bold") + plain(f" · {len(dataset):,} rows{where}", "$muted")

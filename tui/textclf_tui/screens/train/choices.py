@@ -1,0 +1,64 @@
+"""What the user has typed into the Train form. It is never left in a state that cannot be trained."""
+
+from textclf.sessions.session import check_name
+from textclf.settings import (
+    DEFAULT_MODEL,
+    MODELS,
+    RECIPES,
+    SettingInfo,
+    Settings,
+    choose_settings,
+    describe_settings,
+)
+
+PRESETS = {name: kind.summary for name, kind in MODELS.items()} | {
+    name: recipe.summary for name, recipe in RECIPES.items()
+}
+NAME = SettingInfo("name", "", "What the session is saved as. auto numbers it.", "auto", ())
+
+
+class Choices:
+    def __init__(self) -> None:
+        self.preset = DEFAULT_MODEL  # A model or a recipe.
+        self.name: str | None = None
+        self.changes: dict[str, str] = {}
+        self.settings = _settings(self.preset, {})
+
+    def fields(self) -> list[SettingInfo]:
+        preset = SettingInfo("model", "", PRESETS[self.preset], DEFAULT_MODEL, tuple(PRESETS))
+        return [preset, NAME, *_described(self.preset)]
+
+    def value(self, field: SettingInfo) -> str:
+        own = {"model": self.preset, "name": self.name or NAME.default}
+        return (own | self.changes).get(field.name, field.default)
+
+    def set(self, field: SettingInfo, value: str) -> None:
+        """Raises, and changes nothing, if the value will not do."""
+        value = value.strip()
+        if field is NAME:
+            if name := None if value in ("", NAME.default) else value:
+                check_name(name)
+            self.name = name
+            return
+        preset, changes = self.preset, self.changes | {field.name: value}
+        if field.name == "model":
+            preset = value
+            applicable = {each.name for each in _described(preset)}
+            changes = {name: typed for name, typed in self.changes.items() if name in applicable}
+        elif value == field.default or (not value and not _can_be_empty(field)):
+            del changes[field.name]
+        self.settings = _settings(preset, changes)
+        self.preset, self.changes = preset, changes
+
+
+def _can_be_empty(field: SettingInfo) -> bool:
+    """Emptying such a field takes away what a recipe put there. Emptying any other resets it."""
+    return Settings.model_fields[field.name].default in (None, ())
+
+
+def _described(preset: str) -> list[SettingInfo]:
+    return describe_settings(recipe=preset) if preset in RECIPES else describe_settings(preset)
+
+
+def _settings(preset: str, changes: dict[str, str]) -> Settings:
+    return choose_settings({"recipe" if preset in RECIPES else "model": preset} | changes)

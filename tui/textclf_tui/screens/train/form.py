@@ -1,0 +1,136 @@
+"""The settings of the next run, a row each. Nothing is typed in place, so the app's keys work throughout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static
+
+from textclf.errors import TextclfError
+from textclf.settings import RECIPES, SettingInfo, Settings
+from textclf_tui.screens.dialogs import ErrorDialog, OptionDialog, TextDialog, button
+from textclf_tui.screens.train.choices import NAME, PRESETS, Choices
+from textclf_tui.widgets.table import Cell, Column, Table
+from textclf_tui.widgets.text import plain
+
+
+class SettingsTable(Table):
+    rows: Sequence[SettingInfo | str] = ()  # A string is a heading.
+
+    def is_heading(self, row: int) -> bool:
+        return isinstance(self.rows[row], str)
+
+
+class SettingsForm(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "edit", "Change", tooltip="Change the setting", priority=True),
+        Binding(
+            "left", "cycle(-1)", "Previous value", tooltip="Take a setting's previous choice", show=False
+        ),
+        Binding("right", "cycle(1)", "Next value", tooltip="Take a setting's next choice", show=False),
+        Binding("delete,backspace", "reset", "Reset", tooltip="Put the setting back to its default"),
+    ]
+
+    @dataclass
+    class Changed(Message):
+        settings: Settings
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.border_title = "Next run"
+        self.choices = Choices()
+        self.table = SettingsTable([Column("", 18, "left"), Column("", 10, "left", most=200)])
+        self._description = Static(id="setting-description")
+        self._plan = Static(id="run-plan")
+
+    @property
+    def field(self) -> SettingInfo:
+        row = self.table.rows[self.table.cursor]
+        return row if isinstance(row, SettingInfo) else NAME
+
+    def compose(self) -> ComposeResult:
+        yield self.table
+        yield self._description
+        with Vertical(id="launch"):
+            yield self._plan
+            start = button("t", "Train", "app.train", "start")
+            start.can_focus = False
+            yield start
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def show_plan(self, plan: Content, can_start: bool) -> None:
+        """What the run would train on, and where."""
+        if self._plan.content != plan:
+            self._plan.update(plan, layout=False)
+        self.query_one("#start").disabled = not can_start
+
+    def set(self, field: SettingInfo, value: str) -> None:
+        self.choices.set(field, value)
+        self._show()
+        self.post_message(self.Changed(self.choices.settings))
+
+    def on_table_highlighted(self) -> None:
+        self._describe()
+
+    def on_table_selected(self) -> None:
+        self.action_edit()
+
+    def action_edit(self) -> None:
+        field, value = self.field, self.choices.value(self.field)
+        if not field.choices:
+            self.app.push_screen(
+                TextDialog(field.name, value, field.description, accept=lambda text: self.set(field, text))
+            )
+        elif len(field.choices) == 2:
+            self.action_cycle(1)
+        else:
+            options = dict.fromkeys(field.choices, "")
+            if field.name == "model":
+                options = {name: "Recipe. " * (name in RECIPES) + text for name, text in PRESETS.items()}
+            note = "" if field.name == "model" else field.description
+            self.app.push_screen(OptionDialog(field.name, options, value, note), self._try)
+
+    def action_cycle(self, step: int) -> None:
+        if choices := self.field.choices:
+            self._try(choices[(choices.index(self.choices.value(self.field)) + step) % len(choices)])
+
+    def action_reset(self) -> None:
+        self._try(self.field.default)
+
+    def _try(self, value: str | None) -> None:
+        try:
+            if value is not None:
+                self.set(self.field, value)
+        except TextclfError as error:
+            self.app.push_screen(ErrorDialog(error))
+
+    def _show(self) -> None:
+        rows: list[SettingInfo | str] = []
+        for field in self.choices.fields():
+            if field.group and field.group not in rows:
+                rows += ["", field.group]
+            rows.append(field)
+        self.table.rows = rows
+        self.table.show(len(rows), self._cells)
+        self._describe()
+
+    def _cells(self, index: int) -> list[Cell]:
+        row = self.table.rows[index]
+        if isinstance(row, str):
+            return [plain(row, "bold $primary"), ""]
+        value = self.choices.value(row)
+        if row.name == "model":
+            return [plain("model or recipe", "bold"), plain(f"{value} ▾", "bold $accent")]
+        if value != row.default:
+            return [row.name, plain(f"{value or 'none'} *", "bold $accent")]
+        return [row.name, plain(value or "none", "$muted" if value in ("auto", "") else "$secondary")]
+
+    def _describe(self) -> None:
+        self._description.update(plain(self.field.description), layout=False)

@@ -1,0 +1,52 @@
+"""How states and scores are worded, wherever they appear."""
+
+from textual.content import Content
+
+from textclf.sessions import RunView
+from textclf.sessions.events import ACTIVE_STATES, State
+from textclf_tui.display import decimal, percent
+from textclf_tui.widgets.text import plain
+
+STATE_LOOKS: dict[State, tuple[str, str]] = {
+    "queued": ("○", "$muted"),
+    "running": ("●", "$primary"),
+    "paused": ("‖", "$warning"),
+    "finished": ("✓", "$success"),
+    "stopped": ("■", "$accent"),
+    "failed": ("✗", "$error"),
+    "interrupted": ("!", "$warning"),
+}
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "roc_auc": "ROC-AUC",
+    "average_precision": "avg precision",
+    "loss": "loss",
+}
+
+
+def state_badge(state: State, wording: str = "") -> Content:
+    symbol, colour = STATE_LOOKS[state]
+    return plain(f"{symbol} {wording or state}", colour)
+
+
+def run_badge(view: RunView) -> Content:
+    """A running run says what it is busy with."""
+    return state_badge(view.state, view.phase.lower() if view.state == "running" else "")
+
+
+def run_status(name: str, view: RunView) -> list[Content]:
+    """The open run in a few words, from the fullest wording to the shortest."""
+    badge = run_badge(view)
+    if view.state in ACTIVE_STATES and view.started:
+        badge += plain(f" {share_done(view):.0%}")
+    return [plain(f"{name}  ", "$muted") + badge, badge]
+
+
+def share_done(view: RunView) -> float:
+    """A run that stopped early has done all that it had to."""
+    return 1 if view.state == "finished" else view.step / max(view.total_steps, 1)
+
+
+def metric_value(metric: str, value: float | None) -> str:
+    return percent(value) if metric in ("accuracy", "macro_f1") else decimal(value)
