@@ -13,7 +13,7 @@ from textclf.text.ragged import Ragged
 from textclf.text.tokenizer import Tokenizer
 
 SAMPLE_BYTES = 8 * 2**20
-WORDS_A_CLASS = 16
+WORDS_A_CLASS = 24
 
 
 @dataclass(frozen=True)

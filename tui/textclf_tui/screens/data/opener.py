@@ -1,0 +1,128 @@
+"""Opening a source: its first rows at once, then the whole, then its splits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textclf import browsing, data
+from textclf.data.source import Source
+from textclf.errors import TextclfError
+from textclf.settings import choose_options
+from textclf_tui.screens.data.jobs import Cancelled, LatestJob
+from textclf_tui.screens.data.menu import Entry, FindDialog
+from textclf_tui.screens.data.reading_dialog import ReadingDialog, UnreadableDialog
+from textclf_tui.screens.pane import Pane
+
+if TYPE_CHECKING:
+    from textclf.browsing import Browser
+    from textclf.data import AmbiguousError
+
+
+class Opener:
+    """What was open stays open until the next source has been read to its end."""
+
+    def __init__(self, pane: Pane, changed: Callable[[], object]) -> None:
+        self._pane, self._workbench, self._changed = pane, pane.workbench, changed
+        self._reading, self._splitting = LatestJob(pane), LatestJob(pane)
+        self._whole: Browser | None = None
+        self._first_rows: Browser | None = None
+        self._split_by: object = None
+        self._last_tried: Source | None = None
+        self.loading: Source | None = None
+
+    @property
+    def browser(self) -> Browser | None:
+        return self._first_rows or self._whole
+
+    @property
+    def source(self) -> Source | None:
+        return self.loading or (self._whole and self._whole.dataset.source) or self._last_tried
+
+    def open(self, source: Source) -> None:
+        self.loading = self._last_tried = source
+        self._first_rows = None
+        self._workbench.use_dataset(None)
+        self._changed()
+        self._reading.start(partial(_first_rows, source), partial(self._read_whole, source), self._failed)
+
+    def cancel(self) -> None:
+        self._reading.cancel()
+        self._give_up()
+
+    def change_reading(self, source: Source | None = None) -> None:
+        if source := source or self.source:
+            dialog = ReadingDialog(source, self._workbench.label_colour)
+            self._workbench.push_screen(dialog, lambda new: self.open(new) if new else None)
+
+    def follow_settings(self) -> None:
+        """Divide the rows as a run with the Train form's settings would."""
+        if not self._whole:
+            return
+        dataset, settings = self._whole.dataset, self._workbench.settings
+        seed, validation, test = split_by = settings.seed, settings.validation_share, settings.test_share
+        if split_by != self._split_by:
+            self._split_by = split_by
+            self._splitting.start(
+                lambda _: browsing.Browser(
+                    dataset, data.make_splits(dataset, seed=seed, validation=validation, test=test)
+                ),
+                self._divided,
+                self._workbench.show_error,
+            )
+
+    def _read_whole(self, source: Source, first_rows: Browser | None) -> None:
+        self._first_rows = first_rows
+        self._changed()
+        self._reading.start(
+            lambda cancelled: browsing.Browser(data.load(source, cancelled=cancelled)),
+            self._loaded,
+            self._failed,
+        )
+
+    def _loaded(self, whole: Browser) -> None:
+        self._whole, self._split_by = whole, None
+        self._settle()
+        self.follow_settings()
+
+    def _divided(self, whole: Browser) -> None:
+        self._whole = whole
+        self._changed()
+
+    def _give_up(self) -> None:
+        self._workbench.use_dataset(None)  # A run that was waiting for the new data must not get the old.
+        self._settle()
+
+    def _settle(self) -> None:
+        self.loading = self._first_rows = None
+        self._workbench.use_dataset(self._whole.dataset if self._whole else None)
+        self._changed()
+
+    def _failed(self, error: TextclfError) -> None:
+        source = self.loading
+        self._give_up()
+        if source and isinstance(error, data.AmbiguousError):
+            self._ask(source, error)
+        else:
+            self._workbench.push_screen(UnreadableDialog(error, partial(self.change_reading, source)))
+
+    def _ask(self, source: Source, doubt: AmbiguousError) -> None:
+        def answered(candidate: str | None) -> None:
+            if candidate is not None:
+                options = choose_options(source.options.model_dump() | {doubt.option: candidate})
+                self.open(source.model_copy(update={"options": options}))
+
+        entries = [Entry(candidate, candidate) for candidate in doubt.candidates]
+        question = f"Choose the {doubt.option.replace('_', ' ')}. You can change it later with r."
+        self._workbench.push_screen(FindDialog(doubt.title, entries, question=question), answered)
+
+
+def _first_rows(source: Source, cancelled: Cancelled) -> Browser | None:
+    """Of local data only. A failure is left to the whole reading, which has more to judge by."""
+    with suppress(TextclfError, OSError):
+        if all(Path(name).exists() for name in source.data):
+            return browsing.Browser(data.preview(source, cancelled=cancelled))
+    return None

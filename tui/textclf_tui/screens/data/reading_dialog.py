@@ -1,0 +1,172 @@
+"""The form that overrides how a source is read, above a preview that follows it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid
+from textual.content import Content
+from textual.timer import Timer
+from textual.widget import Widget
+from textual.widgets import Static
+
+from textclf import browsing, data
+from textclf.data.source import ReadOptions, Source
+from textclf.errors import TextclfError
+from textclf.settings import choose_options
+from textclf_tui.screens.data.captions import source_name
+from textclf_tui.screens.data.cells import Colour, excerpt, label_cell
+from textclf_tui.screens.data.jobs import LatestJob
+from textclf_tui.screens.data.option_field import OptionField
+from textclf_tui.screens.data.panels import notice_lines
+from textclf_tui.screens.data.prose import Prose
+from textclf_tui.screens.dialogs import Dialog, ErrorDialog, button
+from textclf_tui.widgets.text import fitted, plain
+
+if TYPE_CHECKING:
+    from textclf.browsing import Browser
+
+TYPING_PAUSE_SECONDS = 0.15
+PREVIEWED_ROWS = 40
+
+
+class Preview(Prose):
+    outcome: Browser | TextclfError | None = None
+
+    def __init__(self, colour: Colour) -> None:
+        super().__init__(classes="panel")
+        self._colour = colour
+        self.border_title = "Preview"
+
+    def show(self, outcome: Browser | TextclfError) -> None:
+        self.outcome = outcome
+        self.border_subtitle = None
+        if not isinstance(outcome, TextclfError):
+            self.border_subtitle = plain("columns: " + ", ".join(outcome.dataset.reading.columns[:50]))
+        self.renew()
+
+    def on_resize(self) -> None:
+        self.renew()
+
+    def prose(self) -> Content:
+        if self.outcome is None:
+            return plain("Reading the first rows…", "$muted")
+        if isinstance(self.outcome, TextclfError):
+            return plain(f"✗ {self.outcome}", "$error")
+        browser, width = self.outcome, self.size.width - 1
+        rows = range(min(len(browser.dataset), PREVIEWED_ROWS))
+        labels = [label_cell(browser, row, self._colour) for row in rows]
+        label_width = min(max((label.cell_length for label in labels), default=0), width // 4)
+        lines = [
+            fitted(Content.assemble(fitted(label, label_width), "  ", excerpt(browser, row, width)), width)
+            for row, label in zip(rows, labels, strict=True)
+        ]
+        # A few rows come first, so that many notices cannot push them all out of sight.
+        notices = notice_lines(browser.dataset.notices, width)
+        first = max(self.size.height - len(notices), 2)
+        return Content("\n").join([*lines[:first], *notices, *lines[first:]])
+
+
+class ReadingDialog(Dialog[Source]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "app.focus_previous", show=False),
+        Binding("down", "app.focus_next", show=False),
+        Binding("enter", "accept", "Apply"),
+    ]
+
+    def __init__(self, source: Source, colour: Colour) -> None:
+        super().__init__(f"How to read {source_name(source)}")
+        self._source = source
+        self.fields = {
+            name: OptionField(name, getattr(source.options, name)) for name in ReadOptions.model_fields
+        }
+        self.preview, self._help = Preview(colour), Static(id="option-help")
+        self._previewing = LatestJob(self)
+        self._pause: Timer | None = None
+
+    def body(self) -> ComposeResult:
+        with Grid(id="options"):
+            for name, field in self.fields.items():
+                yield Static(name.replace("_", " ").capitalize(), classes="muted")
+                yield field
+        yield self._help
+        yield self.preview
+
+    def buttons(self) -> list[Widget]:
+        return [
+            button("enter", "Read it this way", "screen.accept"),
+            button("esc", "Cancel", "screen.cancel"),
+        ]
+
+    def on_mount(self) -> None:
+        self._refresh_preview()
+
+    def on_unmount(self) -> None:
+        self._previewing.cancel()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, OptionField):
+            self._help.update(event.widget.explanation)
+
+    def on_input_changed(self) -> None:
+        if self._pause:
+            self._pause.stop()
+        self._pause = self.set_timer(TYPING_PAUSE_SECONDS, self._refresh_preview)
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
+        if source := self._chosen():
+            self.close(source)
+
+    def _chosen(self) -> Source | None:
+        try:
+            options = choose_options({name: field.choice for name, field in self.fields.items()})
+        except TextclfError as error:
+            self._previewing.cancel()
+            self.preview.show(error)
+            return None
+        return self._source.model_copy(update={"options": options})
+
+    def _refresh_preview(self) -> None:
+        if source := self._chosen():
+            self._previewing.start(
+                lambda cancelled: browsing.Browser(data.preview(source, cancelled=cancelled)),
+                self._previewed,
+                self._refused,
+            )
+
+    def _previewed(self, browser: Browser) -> None:
+        reading = browser.dataset.reading
+        for name, field in self.fields.items():
+            field.guess(getattr(reading, name, None), reading.columns)
+        self.preview.show(browser)
+
+    def _refused(self, error: TextclfError) -> None:
+        if isinstance(error, data.AmbiguousError):
+            for field in self.fields.values():
+                field.guess(None, error.columns)
+        self.preview.show(error)
+
+
+class UnreadableDialog(ErrorDialog):
+    """An error that another reading may cure."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("r", "change_reading", "Change the reading")]
+
+    def __init__(self, error: TextclfError, change_reading: Callable[[], object]) -> None:
+        super().__init__(error)
+        self._change_reading = change_reading
+
+    def buttons(self) -> list[Widget]:
+        return [*super().buttons(), button("r", "Change the reading", "screen.change_reading")]
+
+    def action_change_reading(self) -> None:
+        if self.is_active:
+            self.close(None)
+            self._change_reading()
