@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from textclf.errors import DataError
+
 Strings = Any  # A pyarrow Array or ChunkedArray of strings; pyarrow ships no types.
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -21,6 +23,12 @@ def strings(values: Sequence[str]) -> Strings:
     return pa.LargeStringArray.from_buffers(
         len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
     )
+
+
+def require_strings(values: Sequence[Any]) -> None:
+    for position, text in enumerate(values):
+        if not isinstance(text, str):
+            raise DataError("Not a text", f"item {position} is {text!r:.40}", "Give strings.")
 
 
 def scalar(value: str) -> Any:

@@ -14,6 +14,7 @@ from textclf.data.reading import AmbiguousError, Reading, find_name, listing
 from textclf.errors import DataError, SettingsError
 
 _SAMPLE_ROWS = 1500
+_SAMPLE_CELLS = 50_000
 _NOT_TEXT = names.CLASS | names.IDENTITY
 
 
@@ -26,6 +27,7 @@ def choose_columns(
     if not columns:
         raise DataError(f"Cannot read {table.name}", "it has no rows", "Export or download it again.")
     profiles = _profiles(batch)
+    declined = options.label == ("none",) and "none" not in columns
 
     def given(wanted: Sequence[str], needed: bool = True) -> tuple[str, ...]:
         try:
@@ -45,7 +47,11 @@ def choose_columns(
         found = [by_name.get(name, by_name.get(name.casefold())) for name in role(like)]
         return tuple(name for name in found if name is not None) if all(found) else ()
 
-    label = inherited(lambda r: r.label, options.label) or given(options.label, wants_label and not first)
+    label = inherited(lambda r: r.label, options.label) or given(
+        options.label, wants_label and not (first or declined)
+    )
+    if declined:
+        label = ()
     text = inherited(lambda r: r.text, options.text)
     if text and names.is_unnamed(text[0]) and not options.text and not _could_be_text(text, profiles):
         text, label = (), given(options.label, False)
@@ -59,7 +65,7 @@ def choose_columns(
     dividers = _dividers(table, profiles, (*text, *label), first) if wants_label else {}
     taken = {*text, *label, *dividers.values()}
     text = text or _guess_text([p for p in profiles if p.name not in taken], table, columns)
-    if wants_label and not label:
+    if wants_label and not (label or declined):
         others = [profile for profile in profiles if profile.name not in taken | set(text)]
         if like and like.label and (same_shape or options.label):
             others = _possibly_renamed_label(others, like)
@@ -70,8 +76,9 @@ def choose_columns(
 
 def _profiles(batch: Batch) -> list[Profile]:
     """Of rows from all over the batch, since files are often sorted by class."""
+    size = min(_SAMPLE_ROWS, 100 + _SAMPLE_CELLS // len(batch.cells))
     sample = np.zeros(len(batch), bool)
-    sample[np.random.default_rng(0).choice(len(batch), min(len(batch), _SAMPLE_ROWS), replace=False)] = True
+    sample[np.random.default_rng(0).choice(len(batch), min(len(batch), size), replace=False)] = True
     rows = zip(*(keep(column, sample).to_pylist() for column in batch.cells.values()), strict=True)
     filled = [row for row in rows if any(row)]
     return [Profile(name, (row[at] for row in filled)) for at, name in enumerate(batch.cells)]
@@ -92,7 +99,7 @@ def _possibly_renamed_label(others: list[Profile], like: Reading) -> list[Profil
     """In a file like the training one but for its labels, no leftover column may pass for them."""
     new = [profile for profile in others if profile.name not in like.columns]
     named = [profile for profile in new if names.is_one_of(profile.name, names.CLASS)]
-    return named or (new if len(others) == 1 else [])
+    return named or [p for p in new if len(others) == 1 and not names.mentions(p.name, names.METADATA)]
 
 
 def _dividers(
@@ -141,6 +148,9 @@ def _text_candidates(profiles: list[Profile], table: Table, columns: tuple[str, 
 
     wordy = [p for p in profiles if p.values and not (p.is_numeric or p.is_date or p.is_flag)]
     eligible = [p for p in wordy if not _is_named_otherwise(p.name)] or [p for p in wordy if p.is_prose]
+    if all(p.is_categorical and not (p.is_prose or _is_body(p)) for p in eligible):  # Such as url and type.
+        varied = [p for p in wordy if not p.is_categorical and not names.mentions(p.name, _NOT_TEXT)]
+        eligible = varied or eligible
     prose = [profile for profile in eligible if profile.is_prose]
     exact = [p for p in profiles if names.is_one_of(p.name, names.TEXT)]
     if len(profiles) == 1 or (len(exact) == 1 and (exact[0] in wordy or not prose)):

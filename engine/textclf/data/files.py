@@ -66,6 +66,16 @@ def shown(name: str) -> str:
 
 def read_blocks(file: File, size: int = BLOCK_BYTES) -> Generator[bytes]:
     """The content, decompressed according to its first bytes and not its name."""
+    rehearsed = False
+    for block, ratio in _limited_blocks(file, size):
+        if ratio > limits.PACKING_RATIO / 4 and not rehearsed:
+            # Unpacking is much quicker than parsing: find out now whether the limit will be passed.
+            rehearsed = all(_limited_blocks(file, BLOCK_BYTES))
+        yield block
+
+
+def _limited_blocks(file: File, size: int) -> Iterator[tuple[bytes, float]]:
+    """Each block, and how many times larger than the file the content is so far."""
     with file.path.open("rb") as raw:
         decompress = _decompressor(raw.peek(10))
         stream = decompress(raw) if decompress else raw
@@ -74,7 +84,7 @@ def read_blocks(file: File, size: int = BLOCK_BYTES) -> Generator[bytes]:
             total += len(block)
             if decompress:
                 limits.check_unpacked(file.name, total, raw.tell())
-            yield block
+            yield block, total / raw.tell() if decompress else 1
 
 
 def _decompressor(start: bytes) -> Callable[[Any], Any] | None:

@@ -19,7 +19,7 @@ from huggingface_hub import constants
 
 from textclf.data import names
 from textclf.data.catalog import BUILTINS, Builtin
-from textclf.data.files import File
+from textclf.data.files import File, unpack
 from textclf.data.inputs import Input
 from textclf.data.job import Job, explained
 from textclf.data.locating import hub_name, local_path
@@ -45,17 +45,14 @@ def fetch(name: str, options: ReadOptions | None = None) -> str:
 def hub_inputs(name: str, job: Job) -> list[Input]:
     entry = _entry(name)
     defaults = {"text": entry.text, "label": entry.label} if not job.options.subset else {}
-    return [
-        Input(
-            name,
-            File(Path(path), (name, split + "".join(Path(path).suffixes[-2:]))),
-            names.split_named(split),
-            split,
-            defaults=defaults,
-        )
-        for split, paths in _files(entry, job).items()
-        for path in paths
-    ]
+    inputs = []
+    for split, paths in _files(entry, job).items():
+        for path in map(Path, paths):
+            file = File(path, (name, split + "".join(path.suffixes[-2:])))
+            with explained(f"Cannot read {path}"):
+                members = unpack(file, job) or [file]
+            inputs += [Input(name, m, names.split_named(split), split, defaults=defaults) for m in members]
+    return inputs
 
 
 def _entry(name: str) -> Builtin:

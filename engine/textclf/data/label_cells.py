@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -12,7 +12,7 @@ import numpy as np
 from textclf.data import names
 from textclf.data.arrays import Indices, encode
 from textclf.data.formats.table import Batch, Table
-from textclf.data.profile import FALSE, NUMBER, TRUE, UNKNOWN
+from textclf.data.profile import FALSE, NOT_A_NUMBER, NUMBER, TRUE, UNKNOWN
 from textclf.data.reading import clip
 from textclf.data.spelling import label_key, tidy
 from textclf.errors import DataError
@@ -23,6 +23,7 @@ _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|\((.*)\)|set\(\)", re.DOTALL)
 _QUOTED_ITEM = r"""(?:np\.str_\(|u)?(?:'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)")\)?"""
 _QUOTED_ITEMS = re.compile(rf"(?:\s*+{_QUOTED_ITEM}\s*+,?)+")
 _NUMBERS = re.compile(r"[-\d\s,.]*")
+_NAME_KEYS = ("name", "label", "labels", "choices", "value", "result")
 _USUAL_SEPARATORS = "|;,\n，、；"
 
 
@@ -51,6 +52,7 @@ def read_label_cells(table: Table, batch: Batch, columns: Sequence[str]) -> Labe
         cells.append([stripped[code] for code in column_codes[first_rows].tolist()])
     rows = list(zip(*cells, strict=True))
     keys = {cell: label_key(cell) for cell in {cell for column in cells for cell in column}}
+    keys |= {cell: "" for cell, key in keys.items() if key in NOT_A_NUMBER}
     ticks = sum(
         not {keys[cell] for cell in set(column)}.isdisjoint(TRUE | FALSE | {UNKNOWN}) for column in cells
     )
@@ -58,7 +60,13 @@ def read_label_cells(table: Table, batch: Batch, columns: Sequence[str]) -> Labe
     fractions = any(NUMBER.fullmatch(key) and "." in key for key in other_keys)
     if fractions or (ticks > len(columns) / 2 and len(other_keys) < 3):
         _require_flags(table, columns, rows, keys, batch.lines[first_rows])
-        return LabelCells(_ticked(rows, keys, _flag_names(columns)), codes)
+        meanings = _ticked(rows, keys, _flag_names(columns))
+        if not FALSE.isdisjoint(keys.values()):
+            gaps = [
+                m is not None and not all(map(keys.get, row)) for m, row in zip(meanings, rows, strict=True)
+            ]
+            table.repairs["with a blank label cell, read as 0"] = batch.lines[np.array(gaps)[codes]].tolist()
+        return LabelCells(meanings, codes)
     return LabelCells([tuple(filter(None, row)) or None for row in rows], codes)
 
 
@@ -105,7 +113,7 @@ def parse_list(cell: str, *, among_lists: bool) -> tuple[str, ...] | None:
     except (ValueError, RecursionError):
         items = None
     if isinstance(items, list):
-        return tuple(name for item in items if (name := _item_name(item).strip()))
+        return tuple(_names_in(items))
     if _QUOTED_ITEMS.fullmatch(inside):
         quoted = (item[1] or item[2] or "" for item in re.finditer(_QUOTED_ITEM, inside))
         return tuple(re.sub(r"\\(['\"\\])", r"\1", item) for item in quoted if item.strip())
@@ -118,10 +126,15 @@ def parse_list(cell: str, *, among_lists: bool) -> tuple[str, ...] | None:
     return None
 
 
-def _item_name(item: object) -> str:
-    if isinstance(item, dict):
-        item = next((item[key] for key in ("name", "label", "value") if key in item), item)
-    return "" if item is None else item if isinstance(item, str) else json.dumps(item)
+def _names_in(item: object) -> Iterator[str]:
+    """Annotation tools and issue trackers wrap each name in objects."""
+    if isinstance(item, list):
+        for inner in item:
+            yield from _names_in(inner)
+    elif isinstance(item, dict) and (key := next((key for key in _NAME_KEYS if key in item), None)):
+        yield from _names_in(item[key])
+    elif item is not None and (name := item.strip() if isinstance(item, str) else json.dumps(item)):
+        yield name
 
 
 def are_indicator_vectors(lists: Sequence[tuple[str, ...]]) -> bool:

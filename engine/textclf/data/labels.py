@@ -22,14 +22,13 @@ from textclf.data.label_cells import (
     parse_list,
     ticked_positions,
 )
-from textclf.data.profile import NUMBER, UNKNOWN
+from textclf.data.profile import NOT_A_NUMBER, NUMBER, UNKNOWN
 from textclf.data.reading import counted, listing
 from textclf.data.source import Task
 from textclf.data.spelling import label_key, natural_order, tidy
 from textclf.errors import DataError
 
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|value!|name\?|div/0!|null!|num!)")
-_NOT_A_NUMBER = frozenset({"nan", "na", "n/a", "<na>", "null", "none", "?", "-", "\\n"})
 _CELLS_TO_GUESS_FROM = 5000
 
 
@@ -158,9 +157,9 @@ def _without_missing_marks(
         for name in meaning or ()
     }
     marks = {key for key in key_of.values() if _SPREADSHEET_ERROR.fullmatch(key)}
-    others = trained - marks - _NOT_A_NUMBER
+    others = trained - marks - NOT_A_NUMBER
     if len(others) > 1 and all(map(NUMBER.fullmatch, others)):
-        marks |= _NOT_A_NUMBER
+        marks |= NOT_A_NUMBER
     if found := [name for name, key in key_of.items() if key in marks or not key]:
         job.note(f"Read {listing(found)} as a missing label, not as a class.")
     missing = set(found)

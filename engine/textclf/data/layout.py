@@ -5,21 +5,22 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from textclf.data import names
 from textclf.data.columns import choose_columns
 from textclf.data.dataset import Split
 from textclf.data.files import File, read_blocks
 from textclf.data.formats import TABLE_SUFFIXES, open_table
+from textclf.data.formats.table import Batch, Table
 from textclf.data.inputs import Input
 from textclf.data.job import Job
+from textclf.data.profile import Profile
 from textclf.data.reading import AmbiguousError, counted, listing
 from textclf.data.spelling import natural_order
 from textclf.errors import DataError
 
 _PAPERWORK = re.compile(
-    r"(.*[-_. ])?(readme|licen[cs]e|copying|citation|changelog|manifest|sample_?submission)([-_. ].*)?"
+    r"(.*[-_. ])?(readme|sample_?submission|(?-i:LICEN[CS]E|COPYING|CITATION|CHANGELOG|MANIFEST))([-_. ].*)?"
     r"|dataset_infos?\.json|dataset-metadata\.json|.*\.(py|ipynb|sh|lock|names)",
     re.IGNORECASE,
 )
@@ -110,8 +111,8 @@ class _Arranger:
     def _are_splits(self, folders: dict[str, list[File]], depth: int) -> bool:
         """A class may be called 'training' or 'test', but then its neighbours are not splits."""
         named = {name: split for name in folders if (split := names.split_named(name)) is not None}
-        if len(named) == len(folders):
-            return bool(named) and len(set(named.values())) >= min(2, len(named))
+        if len({names.without_split(name) for name in folders}) == 1 and len(named) == len(folders):
+            return True
         return any(
             split == Split.TRAIN and any(_is_table(f) or len(f.parts) > depth + 2 for f in folders[name])
             for name, split in named.items()
@@ -134,7 +135,7 @@ class _Arranger:
         if self.layout in ("documents", "class-folders") or (not self.layout and self._are_documents(files)):
             self.job.note(f"Each file of {self.name} is one text with no label. Change that with --layout.")
             return self._documents(files, len(files[0].parts) - 1, split)
-        data = [file for file in files if file.stem.casefold() not in _CLASS_LISTS] or files
+        data = [f for f in files if f.stem.casefold() not in _CLASS_LISTS and f.path.stat().st_size] or files
         splits = {id(file): split_of(file) for file in data}
         kinds = set(splits.values())
         training = [file for file in data if splits[id(file)] == Split.TRAIN]
@@ -145,6 +146,8 @@ class _Arranger:
             data = _one_file_of_each([file for file in data if splits[id(file)] is not None])
         elif sum(map(_is_table, data)):
             data = _one_file_of_each([f for f in data if _is_table(f) or self._labelled([f])])
+            if 1 < len(data) <= 20:
+                data = [file for file in data if not _is_side_file(file, self.job)] or data
         inputs = [
             Input(file.name, file, splits[id(file)] if has_splits else split, file.stem if has_splits else "")
             for file in data
@@ -178,9 +181,7 @@ class _Arranger:
             return False
         if all(split_of(file) is not None for file in files) or self._labelled(files):
             return False
-        numbered = sum(bool(re.search(r"\d", PurePosixPath(file.name).name)) for file in files) > 0.9 * len(
-            files
-        )
+        numbered = sum(bool(re.search(r"\d", file.parts[-1])) for file in files) > 0.9 * len(files)
         single_lines = sum(b"\n" not in next(read_blocks(file), b"").strip() for file in files[:20])
         by_suffix = {file.suffix for file in files} <= {".eml", ".md", ".html", ".htm"}
         return by_suffix or (numbered and len(files) > 12) or single_lines > min(len(files), 20) / 2
@@ -199,11 +200,27 @@ def files_as_classes(inputs: list[Input], job: Job) -> list[Input]:
     return _Arranger("", job).as_classes(inputs, lambda file: file.stem)
 
 
+def _glance(file: File, job: Job) -> tuple[Table, Batch]:
+    table = open_table(file, replace(job, notices=[], preview_rows=500, keep_originals=False, like=None))
+    return table, next(table.batches)
+
+
+def _is_side_file(file: File, job: Job) -> bool:
+    """A small table with no texts in it, such as a map of labels or a file of settings."""
+    if file.path.stat().st_size > 2**16:
+        return False
+    table, batch = _glance(file, job)
+    has_text = any(
+        names.is_one_of(name, names.TEXT) or Profile(name, cells.to_pylist()).is_prose
+        for name, cells in batch.cells.items()
+    )
+    is_one_object = table.reading.format == "json" and len(batch) == 1
+    return not has_text and (is_one_object or names.mentions(file.stem, _COMPANION_WORDS | _CLASS_LISTS))
+
+
 def _has_labels(file: File, job: Job) -> bool:
-    quiet = replace(job, notices=[], preview_rows=500, keep_originals=False, like=None)
     try:
-        table = open_table(file, quiet)
-        batch = next(table.batches)
+        table, batch = _glance(file, job)
         reading = choose_columns(table, batch)
     except AmbiguousError:
         return True

@@ -18,6 +18,7 @@ from textclf.data.parts import Part, read_part
 from textclf.data.reading import Reading, counted, listing
 from textclf.data.sampling import stratified_sample
 from textclf.data.source import Source
+from textclf.data.spelling import match_labels
 from textclf.errors import DataError, SettingsError
 
 
@@ -74,6 +75,8 @@ def _assemble(name: str, source: Source, parts: list[Part], job: Job, partial: b
     labels = resolve_labels([part.labels for part in parts], origin, ", ".join(reading.label), job)
     job.checkpoint()
     _note_parts(parts, labels, reading, job)
+    if unused := _never_ticked(reading.label, labels.names, job):
+        job.note(f"No row has the label {listing(unused, 'or')}, so it is not a class.")
 
     texts = pa.chunked_array([chunk for part in parts for chunk in chunks(part.texts)], pa.large_string())
     wanted = labels.wanted
@@ -100,6 +103,12 @@ def _assemble(name: str, source: Source, parts: list[Part], job: Job, partial: b
         ),
         partial=partial,
     )
+
+
+def _never_ticked(columns: tuple[str, ...], classes: tuple[str, ...], job: Job) -> list[str]:
+    matches = match_labels(columns, classes)
+    are_flags = len(columns) > 1 and max(matches) >= 0 and not (job.options.classes or job.preview_rows)
+    return [column for column, match in zip(columns, matches, strict=True) if are_flags and match < 0]
 
 
 def _joined(

@@ -1,32 +1,32 @@
 """A Dataset from Python values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from textclf.data.arrays import keep
+from textclf.data.arrays import Strings, keep, require_strings, strings
 from textclf.data.dataset import Dataset, Skipped
 from textclf.data.formats.table import Batch, as_cells, numbered
 from textclf.data.job import Job
 from textclf.data.label_cells import LabelCells, Meaning, are_indicator_vectors, ticked_positions
 from textclf.data.labels import resolve_labels
 from textclf.data.reading import Reading
-from textclf.data.source import ReadOptions
+from textclf.data.source import ReadOptions, Task
 from textclf.errors import DataError
 
-_COLLECTIONS = (list, tuple, set, frozenset)
+COLLECTIONS = (list, tuple, set, frozenset)
 
 
 def from_memory(texts: Iterable[Any], labels: Iterable[Any]) -> Dataset:
     """A label is a name, a number or None; in a multi-label set, a list of names or a row of 0s and 1s."""
-    text_values, label_values = _as_list(texts, "texts"), _as_list(labels, "labels")
-    if len(text_values) != len(label_values):
-        cause = f"there are {len(text_values):,} texts and {len(label_values):,} labels"
-        raise DataError("Texts and labels differ in number", cause, "Give one label, or one list, a text.")
+    text_values, label_values = as_list(texts, "texts"), as_list(labels, "labels")
+    _require_as_many(len(text_values), len(label_values))
     rows = Batch(
-        {"text": as_cells([None if _is_missing(text) else text for text in text_values])},
+        {"text": as_cells([None if is_missing(text) else text for text in text_values])},
         numbered(1, len(text_values)),
     )
     usable = rows.has_content("text")
@@ -36,7 +36,7 @@ def from_memory(texts: Iterable[Any], labels: Iterable[Any]) -> Dataset:
     index_of: dict[Meaning, int] = {}
     codes = np.array([index_of.setdefault(_meaning(label), len(index_of)) for label in label_values])
     meanings = list(index_of)
-    multilabel = any(isinstance(label, _COLLECTIONS) for label in label_values)
+    multilabel = any(isinstance(label, COLLECTIONS) for label in label_values)
     if multilabel and are_indicator_vectors([meaning for meaning in meanings if meaning is not None]):
         meanings = [meaning and ticked_positions(meaning) for meaning in meanings]
     job = Job(ReadOptions(task="multilabel" if multilabel else None), ExitStack())
@@ -45,31 +45,58 @@ def from_memory(texts: Iterable[Any], labels: Iterable[Any]) -> Dataset:
     skipped = (
         () if usable.all() else (Skipped("no text", tuple(rows.lines[~usable].tolist()), "the texts", "row"),)
     )
-    return Dataset(
-        name="memory",
-        source=None,
-        texts=keep(rows.text(["text"]), usable),
-        labels=resolved.names,
-        task=resolved.task,
-        targets=resolved.targets,
+    return replace(
+        from_targets(keep(rows.text(["text"]), usable), resolved.names, resolved.targets),
         labelled=resolved.labelled,
         row_numbers=rows.lines[usable],
-        reading=Reading(
-            format="memory", columns=("text", "label"), text=("text",), label=("label",), task=resolved.task
-        ),
-        origin=origin,
         notices=(*job.notices, *map(str, skipped)),
         skipped=skipped,
     )
 
 
-def _as_list(values: Any, what: str) -> list[Any]:
+def from_targets(texts: Strings, labels: Sequence[str], targets: NDArray[Any]) -> Dataset:
+    """For labels that are numbered already. Nothing is guessed, merged or left out."""
+    _require_as_many(len(texts), len(targets))
+    task: Task = "multilabel" if targets.ndim == 2 else "binary" if len(labels) == 2 else "multiclass"
+    return Dataset(
+        name="memory",
+        source=None,
+        texts=texts,
+        labels=tuple(labels),
+        task=task,
+        targets=targets,
+        labelled=np.ones(len(texts), bool) if targets.ndim == 2 else targets >= 0,
+        row_numbers=numbered(1, len(texts)),
+        reading=Reading(
+            format="memory", columns=("text", "label"), text=("text",), label=("label",), task=task
+        ),
+        origin=np.zeros(len(texts), np.uint8),
+    )
+
+
+def as_texts(values: Any) -> Strings:
+    """One text for each value. A missing value is an empty text."""
+    texts = as_list(values, "texts")
+    if set(map(type, texts)) != {str}:
+        texts = ["" if is_missing(text) else text for text in texts]
+        require_strings(texts)
+    return strings(texts)
+
+
+def _require_as_many(texts: int, labels: int) -> None:
+    if texts != labels:
+        cause = f"there are {texts:,} texts and {labels:,} labels"
+        raise DataError("Texts and labels differ in number", cause, "Give one label, or one list, a text.")
+
+
+def as_list(values: Any, what: str) -> list[Any]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise DataError(f"The {what} are not a sequence", f"got {type(values).__name__}", "Give a list.")
     if hasattr(values, "toarray") or len(getattr(values, "shape", ())) == 2:  # Sparse, a frame or a matrix.
         matrix = np.asarray(getattr(values, "toarray", lambda: values)())
         values = matrix[:, 0] if matrix.shape[1] == 1 else matrix + 0 if matrix.dtype == bool else matrix
-    return [_plain(value) for value in values]
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    return items if set(map(type, items)) <= {str, int, bool, list} else [_plain(value) for value in items]
 
 
 def _plain(value: Any) -> Any:
@@ -80,11 +107,11 @@ def _plain(value: Any) -> Any:
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType") or value != value
 
 
 def _meaning(label: Any) -> Meaning:
-    if isinstance(label, _COLLECTIONS):
-        return tuple(str(item) for item in map(_plain, label) if not _is_missing(item) and str(item).strip())
-    return None if _is_missing(label) or not str(label).strip() else (str(label),)
+    if isinstance(label, COLLECTIONS):
+        return tuple(str(item) for item in map(_plain, label) if not is_missing(item) and str(item).strip())
+    return None if is_missing(label) or not str(label).strip() else (str(label),)

@@ -29,10 +29,13 @@ RATING = _words("rating stars score")
 LIKELY_CLASS = RATING | _words("type spam outcome verdict department queue team")
 PLURAL = _words("labels classes categories targets intents tags topics emotions genres")
 IDENTITY = _words("id ids idx index uuid guid key no nr number unnamed row")
-METADATA = IDENTITY | _words(
-    """date time timestamp datetime created updated year month day user username author annotator rater
-    agent source lang language locale country city location timezone url link file filename path split fold
-    confidence probability prob count length len weight version predicted prediction pred"""
+BOOKKEEPING = IDENTITY | _words(
+    "timestamp datetime created updated split fold confidence probability prob predicted prediction pred"
+)
+# Usually beside the point, but someone classifies by each of them when the file offers nothing better.
+METADATA = BOOKKEEPING | _words(
+    """date time year month day user username author annotator rater agent source lang language locale
+    country city location timezone url link file filename path count length len weight version"""
 )
 SPLIT_COLUMN = _words("split set subset partition fold dataset part usage")
 UNLABELLED_FOLDERS = _words("unsup unsupervised unlabeled unlabelled")

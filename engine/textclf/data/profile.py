@@ -10,6 +10,7 @@ from textclf.data.spelling import label_key
 TRUE = frozenset({"1", "true", "yes", "y", "t", "x", "✓", "✔"})
 FALSE = frozenset({"0", "false", "no", "n", "f"})
 UNKNOWN = "-1"
+NOT_A_NUMBER = frozenset({"nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?", "-", "\\n"})
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|.{0,24}\d:\d\d:\d\d")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")

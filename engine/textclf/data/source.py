@@ -18,7 +18,8 @@ class ReadOptions(BaseModel):
         default=(), description="Text column, by name or position from 1. Several are joined."
     )
     label: tuple[str, ...] = Field(
-        default=(), description="Label column, by name or position from 1. Several make a multi-label set."
+        default=(),
+        description="Label column, by name or position from 1, or 'none'. Several mean multi-label.",
     )
     classes: tuple[str, ...] = Field(default=(), description="Keep only these classes.")
     limit: int | None = Field(

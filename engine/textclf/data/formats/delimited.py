@@ -32,6 +32,9 @@ _BLANK_LINES = re.compile(rb"[\r\n]*\n")
 def read_delimited(text: Text, suffix: str, job: Job) -> Table:
     blocks = text.line_blocks()
     head = b"".join(islice(blocks, 2))  # The first alone may hold only the line before a long one.
+    if _is_quoted_twice(head) and not job.options.quoting:
+        job.note(f"{text.name}: each whole row is in quotes, which were removed.")
+        head, blocks = _unquoted(head), map(_unquoted, blocks)
     dialect = guess_dialect(head, suffix, job)
     records = list(islice(dialect.records(head), SAMPLE_ROWS))
     rows = [record.cells for record in records]
@@ -58,6 +61,16 @@ def read_delimited(text: Text, suffix: str, job: Job) -> Table:
     first_line = text.first_line + head.count(b"\n", 0, offsets[body_row])
     table.batches = _Parser(table, dialect, first_line).batches(chain([head[offsets[body_row] :]], blocks))
     return table
+
+
+def _is_quoted_twice(head: bytes) -> bool:
+    """A spreadsheet that opened a CSV as one column saves each row, the header too, as one quoted cell."""
+    header = re.match(rb'"([\w ]*(?:[,;][\w ]*)+)"\r?\n', head)
+    return bool(header and sum(map(names.is_usual_column, re.split("[,;]", header[1].decode()))) > 1)
+
+
+def _unquoted(block: bytes) -> bytes:
+    return re.sub(rb'(?m)^"(.*)"(?=\r?$)', lambda row: row[1].replace(b'""', b'"'), block)
 
 
 def _is_plain_text(rows: list[Row], suffix: str, job: Job) -> bool:

@@ -56,7 +56,17 @@ def _guess_delimiter(head: bytes, suffix: str, job: Job) -> str | None:
             rows = [row for row in rows if filled(row)]
             scores[delimiter] = _table_score(rows, delimiter, suffix, expected)
     best = max(scores, key=lambda delimiter: scores[delimiter], default=None)
-    return best if best and scores[best] > 0 else None
+    if best and scores[best] > 0:
+        return best
+    return " " if _starts_with_labels(head) else None
+
+
+def _starts_with_labels(head: bytes) -> bool:
+    """Lines such as '1 a fine film' or 'LOC:city Where is it'. A plain word could just be the text's own."""
+    lines = [line for line in head.split(b"\n", 10 * SAMPLE_ROWS)[:-1] if line.strip()]
+    found = [re.match(rb"(-?\d{1,2}|[A-Z]+:[a-z]+) \S", line) for line in lines]
+    firsts = Profile("", (match[1].decode() for match in found if match))
+    return len(lines) >= 10 and all(found) and firsts.repetition > 0.9
 
 
 def _table_score(rows: list[list[str]], delimiter: str, suffix: str, expected: set[str]) -> float:

@@ -135,12 +135,14 @@ class _Judge:
             named = known and (names.mentions(cell, names.BODY | names.TITLE) or " " not in cell)
             expected = label_key(cell) in self.expected
             return 1 if named or expected or (column.words >= 4 and re.fullmatch(r"\w+", cell, re.A)) else -1
-        if label_key(cell[:200]) in column.counts and not (known and column.is_prose):
+        if known and column.is_prose and names.mentions(cell, names.BODY):
+            return 3.5  # Enough for 'text,spam' to be a header though spam is also a class.
+        if label_key(cell[:200]) in column.counts:
             return -3
         if known:
             return 2.5
         if not column.values:
-            return 0.25 if word_count(cell) <= 3 and column.cells else -1
+            return -1 if word_count(cell) > 3 else 0.25 if column.cells else 0
         if column.is_flag and len(column.values) > 3:
             return 1.5
         if column.is_numeric:

@@ -8,10 +8,12 @@ from textclf.data.job import Job
 from textclf.data.profile import Profile
 from textclf.data.reading import AmbiguousError
 
+_EXAMPLE_KEYS = ("patterns", "examples", "utterances", "texts")
+
 
 def records_of(value: Any, name: str, job: Job) -> list[Any]:
     if isinstance(value, list):
-        return _with_header(value, name, job) if value and all(type(row) is list for row in value) else value
+        return _with_header(value, name, job) if _is_list_of(value, list) else _one_a_text(value)
     if not isinstance(value, dict) or not value:
         return [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas' "split".
@@ -31,6 +33,20 @@ def records_of(value: Any, name: str, job: Job) -> list[Any]:
     if len(value) > 3 and Profile("", value).is_prose:  # Each text is a key, with its label.
         return [{"text": text, "label": label} for text, label in value.items()]
     return [value]
+
+
+def _one_a_text(records: list[Any]) -> list[Any]:
+    """A chatbot's file has a record a class, each with a list of examples."""
+    for key in _EXAMPLE_KEYS if _is_list_of(records, dict) else ():
+        if all(
+            "text" not in row and (row.get(key) == [] or _is_list_of(row.get(key), str)) for row in records
+        ):
+            return [
+                {"text": text, **{name: cell for name, cell in row.items() if not isinstance(cell, list)}}
+                for row in records
+                for text in row[key]
+            ]
+    return records
 
 
 def _is_list_of(value: Any, kind: Any) -> bool:
@@ -67,11 +83,12 @@ def _choose(tables: dict[str, list[Any]], name: str, job: Job) -> list[Any]:
     """Among several lists of rows: all of them if they are splits, else the one that holds texts."""
     if job.options.sheet in tables:
         return records_of(tables[job.options.sheet], name, job)
-    if len(tables) > 1 and all(names.split_named(key) is not None for key in tables):
+    splits = {key: split for key in tables if (split := names.split_named(key)) is not None}
+    if len(splits) == len(tables) > 1:
         return [
             {
                 **(row if isinstance(row, dict) else {names.unnamed(at): v for at, v in enumerate(row)}),
-                "split": key,
+                "split": splits[key].name.lower(),
             }
             for key, rows in tables.items()
             for row in rows

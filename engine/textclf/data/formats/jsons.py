@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -52,10 +53,17 @@ def _is_row(value: Any) -> bool:
 
 
 def _parse_line(line: str) -> Any:
+    line = line.strip().removesuffix(",")
     try:
-        return _DECODER.decode(line.strip().removesuffix(","))
+        return _DECODER.decode(line)
     except (ValueError, RecursionError):
-        return None
+        with suppress(ValueError, RecursionError):
+            return _DECODER.decode(_without_trailing_commas(line)) if line.endswith(("}", "]")) else None
+    return None
+
+
+def _without_trailing_commas(content: str) -> str:
+    return _TRAILING_COMMA.sub(lambda found: found[1] or " ", content)
 
 
 def read_json(reopen: Callable[[], Text], text: Text, kind: str, job: Job) -> Table:
@@ -94,7 +102,7 @@ def _document_records(text: Text, table: Table) -> Numbered:
         values = list(_values(content))
     except json.JSONDecodeError:
         try:
-            values = list(_values(_TRAILING_COMMA.sub(lambda found: found[1] or " ", content)))
+            values = list(_values(_without_trailing_commas(content)))
         except json.JSONDecodeError as error:
             cause = f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
             raise DataError(f"Cannot read {text.name}", cause, "Correct it, or set --format.") from error

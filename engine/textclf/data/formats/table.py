@@ -84,8 +84,22 @@ class Table:
 
 
 def _joined(columns: list[Strings]) -> Strings:
-    first, *others = (_trimmed(pc.coalesce(column, scalar(""))) for column in columns)
+    first, *others = (_trimmed(_unlisted(pc.coalesce(column, scalar("")))) for column in columns)
     return _trimmed(pc.binary_join_element_wise(first, *others, scalar(" "))) if others else first
+
+
+def _unlisted(column: Strings) -> Strings:
+    """A text given as a list of tokens or sentences, joined by spaces."""
+    if not pc.any(pc.starts_with(column, '["')).as_py():
+        return column
+
+    def joined(cell: str) -> str:
+        try:
+            return " ".join(json.loads(cell)) if cell.startswith('["') else cell
+        except (ValueError, TypeError, RecursionError):
+            return cell
+
+    return strings([joined(cell) for cell in column.to_pylist()])
 
 
 def _trimmed(column: Strings) -> Strings:
