@@ -7,6 +7,9 @@ from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from textclf.api import evaluate, load, train
+    from textclf.estimator import TextClassifier
 
-__all__ = ["TextclfError", "evaluate", "load", "train"]
-__getattr__ = lazy_exports(__name__, dict.fromkeys(("evaluate", "load", "train"), "api"))
+__all__ = ["TextClassifier", "TextclfError", "evaluate", "load", "train"]
+__getattr__ = lazy_exports(
+    __name__, {"TextClassifier": "estimator", "evaluate": "api", "load": "api", "train": "api"}
+)

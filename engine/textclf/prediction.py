@@ -7,8 +7,8 @@ import pyarrow as pa
 from safetensors import SafetensorError
 
 from textclf.analysis.problem import Floats
-from textclf.data.arrays import Mask, Strings, strings
-from textclf.errors import DataError, SessionError
+from textclf.data.arrays import Mask, Strings, require_strings, strings
+from textclf.errors import SessionError
 from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_checkpoint
 from textclf.sessions.events import Prediction
 from textclf.sessions.session import Session
@@ -79,7 +79,5 @@ def _as_arrow(texts: Iterable[str]) -> Strings:
     if isinstance(texts, pa.Array | pa.ChunkedArray) and not texts.null_count:
         return texts
     values = [texts] if isinstance(texts, str) else list(texts)
-    for position, text in enumerate(values):
-        if not isinstance(text, str):
-            raise DataError("Not a text", f"item {position} is {text!r:.40}", "Give strings.")
+    require_strings(values)
     return strings(values)

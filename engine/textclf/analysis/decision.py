@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from textclf.analysis.problem import Floats, Problem, Targets, log_softmax
+from textclf.analysis.problem import Floats, Problem, Targets
 from textclf.analysis.ranking import Ranking
 from textclf.analysis.scores import Record
 
@@ -42,7 +42,7 @@ class Decision(Record):
 
     def probabilities(self, logits: Floats) -> Floats:
         scores = self.problem.class_scores(logits) * self.scale + self.bias
-        return _sigmoid(scores) if self.problem.task == "multilabel" else np.exp(log_softmax(scores))
+        return _sigmoid(scores) if self.problem.task == "multilabel" else _softmax(scores)
 
     def answers(self, probabilities: Floats) -> Targets:
         answers: Targets = (
@@ -52,7 +52,14 @@ class Decision(Record):
 
 
 def _sigmoid(scores: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -scores))
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-scores))
+
+
+def _softmax(scores: Floats) -> Floats:
+    powers: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
 
 
 def _spread_sample(scores: Floats) -> slice | Targets:
@@ -64,35 +71,51 @@ def _spread_sample(scores: Floats) -> slice | Targets:
 def _temperature(scores: Floats, targets: Targets) -> float:
     """The scale with the least cross-entropy. It never changes which class wins."""
     sample = _spread_sample(scores)
-    scores, targets = scores[sample], targets[sample]
+    scores, targets = scores[sample] - scores[sample].max(axis=1, keepdims=True), targets[sample]
     # As if one more row had been seen and got wrong: a few easy rows must not make the model certain.
     doubt = 1 / (len(scores) + 1)
     wanted = (1 - doubt) * scores[np.arange(len(scores)), targets].mean() + doubt * scores.mean()
-    low, high = np.log(SCALE_RANGE)
-    for _ in range(14):
-        middle = (low + high) / 2
-        expected = (np.exp(log_softmax(scores * np.exp(middle))) * scores).sum(axis=1).mean()
-        low, high = (middle, high) if expected < wanted else (low, middle)
-    return float(np.exp((low + high) / 2))
+    by_class, scale = np.ascontiguousarray(scores.T), 1.0
+    low, high = SCALE_RANGE
+    for _ in range(30):  # Newton's method, which halves the range instead wherever it would leave it.
+        powers = np.exp(by_class * scale)
+        weighted, total = powers * by_class, powers.sum(0)
+        expected = weighted.sum(0) / total
+        gap, slope = wanted - expected.mean(), ((weighted * by_class).sum(0) / total - expected**2).mean()
+        low, high = (scale, high) if gap > 0 else (low, scale)
+        newton = scale + gap / max(slope, 1e-12)
+        before, scale = scale, newton if low <= newton <= high else np.sqrt(low * high)
+        if abs(scale - before) < 1e-3 * scale:
+            break
+    return float(scale)
 
 
 def _platt(scores: Floats, targets: Targets, prior: Floats) -> Floats:
     """A scale and a bias for each column, by Newton's method, held near `prior` where evidence is thin."""
     fitted = np.repeat(prior, scores.shape[1], axis=0)
+    scores, targets = (np.ascontiguousarray(values.T, np.float32) for values in (scores, targets))
+    squares = scores**2
+    mean, mean_square = scores.mean(1), squares.mean(1)
     for _ in range(40):
-        probabilities = _sigmoid(scores * fitted[:, 0] + fitted[:, 1])
+        scale, bias = fitted.T.astype(np.float32)[:, :, None]
+        probabilities = _sigmoid(scores * scale + bias)
         errors, weights = probabilities - targets, probabilities * (1 - probabilities)
-        gradient = np.stack([(errors * scores).sum(0), errors.sum(0)], axis=1) + fitted - prior
-        mixed = (weights * scores).sum(0)
-        hessian = np.array([[(weights * scores**2).sum(0) + 1, mixed], [mixed, weights.sum(0) + 1]])
+        gradient = np.stack([_dots(errors, scores), errors.sum(1)], axis=1) + fitted - prior
+        mixed = _dots(weights, scores)
+        hessian = np.array([[_dots(weights, squares) + 1, mixed], [mixed, weights.sum(1) + 1]], float)
         step = np.linalg.solve(hessian.transpose(2, 0, 1), gradient[:, :, None])[:, :, 0]
         # Newton's method overshoots from far away, so no step moves the scores by much.
-        moved = np.sqrt(((scores * step[:, 0] + step[:, 1]) ** 2).mean(0))
+        moved = np.sqrt(np.abs(step[:, 0] ** 2 * mean_square + 2 * step.prod(1) * mean + step[:, 1] ** 2))
         fitted -= step / np.maximum(moved, 1)[:, None]
         fitted[:, 0] = fitted[:, 0].clip(*SCALE_RANGE)
-        if moved.max() < 1e-3:
+        if moved.max() < 1e-2:  # The next step would be about its square.
             break
     return fitted
+
+
+def _dots(left: Floats, right: Floats) -> Floats:
+    sums: Floats = (left * right).sum(1)
+    return sums
 
 
 def _thresholds(probabilities: Floats, targets: Targets) -> list[float]:

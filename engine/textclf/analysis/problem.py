@@ -14,6 +14,7 @@ from textclf.errors import DataError, SettingsError
 
 Floats = NDArray[np.floating[Any]]
 Targets = NDArray[Any]  # Class indices (N,), or booleans (N, C) for multi-label.
+MOST_WEIGHT = 50  # A label with a row or two must not swamp every step that it appears in.
 _POSITIVE_NAMES = ("1", "true", "yes", "positive", "pos", "spam")
 
 
@@ -78,6 +79,19 @@ class Problem(Record):
         targets[row, places[column]] = True
         return Truth(labels, targets)
 
+    def output_targets(self, targets: Targets) -> Targets:
+        """Training targets by output: for a binary task, one column that is true for the positive class."""
+        return targets if self.positive is None else (targets == self.labels.index(self.positive))[:, None]
+
+    def class_weights(self, targets: Targets) -> Floats:
+        """For each output, the weight on its rows that makes a rare class count as much as a common one."""
+        targets = self.output_targets(targets)
+        if self.task == "multiclass":
+            weights = len(targets) / (self.outputs * np.bincount(targets))
+        else:
+            weights = np.maximum((~targets).sum(axis=0), 1) / targets.sum(axis=0)
+        return np.asarray(weights.clip(max=MOST_WEIGHT))
+
     def names(self, answers: Targets) -> list[Any]:
         """Each row's label, or list of labels."""
         labels = np.array(self.labels, dtype=object)
@@ -95,7 +109,7 @@ class Problem(Record):
         """Mean cross-entropy, unweighted and uncalibrated, over the labels that the model knows."""
         scores = self.class_scores(logits)
         if self.task == "multilabel":
-            return float(np.mean(np.logaddexp(0, scores) - scores * targets[:, : self.outputs]))
+            return float(np.mean(_softplus(scores) - scores * targets[:, : self.outputs]))
         known = np.flatnonzero(targets < len(self.labels))
         return float(-log_softmax(scores)[known, targets[known]].sum() / max(len(known), 1))
 
@@ -109,6 +123,12 @@ class Problem(Record):
 def log_softmax(scores: Floats) -> Floats:
     shifted = scores - scores.max(axis=1, keepdims=True)
     result: Floats = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return result
+
+
+def _softplus(scores: Floats) -> Floats:
+    """As np.logaddexp(0, scores), which is not vectorised."""
+    result: Floats = np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores)))
     return result
 
 

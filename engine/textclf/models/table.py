@@ -15,6 +15,18 @@ class ModelKind:
 
 
 MODELS = {
+    "ngram": ModelKind(
+        "A linear model over words and their parts. Trains in seconds on any language, with no download.",
+        ("own tokens", "n-grams"),
+        learner="textclf.linear.ngram:NgramLearner",
+        scorer="textclf.linear.scorer:NgramScorer",
+    ),
+    "hybrid": ModelKind(
+        "Joins a frozen pretrained encoder to the n-grams. The best on small data, and on a CPU.",
+        ("own tokens", "n-grams", "encoder", "frozen encoder", "cut"),
+        learner="textclf.linear.hybrid:HybridLearner",
+        scorer="textclf.linear.hybrid:HybridScorer",
+    ),
     "bilstm": ModelKind(
         "Reads each text in both directions. The best of the small networks, on long texts too.",
         ("own tokens", "words", "cut", "torch"),

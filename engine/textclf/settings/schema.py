@@ -25,6 +25,8 @@ WORDS = Group("Text", needs="words")
 LENGTH = Group("Text", needs="cut")
 ENCODER = Group("Encoder", needs="encoder")
 FINE_TUNING = Group("Encoder", needs="fine-tuning")
+LINEAR = Group("Linear model", needs="n-grams")
+EMBEDDED = Group("Encoder", needs="frozen encoder")
 NETWORK = Group("Network", needs="words")
 CONVOLUTION = Group("Network", needs="convolution")
 OPTIMISER = Group("Optimiser", needs="torch")
@@ -135,6 +137,22 @@ class Settings(BaseModel):
     )
     freeze_embeddings: Annotated[bool, FINE_TUNING] = Field(
         True, description="Keep the encoder's word embeddings unchanged, which is much faster."
+    )
+    encoder_weight: Annotated[float, EMBEDDED] = Field(
+        1.0, gt=0, le=100, description="Length of a text's embedding, where its n-grams have length 1."
+    )
+
+    cost: Annotated[float, LINEAR, ADAPTIVE] = Field(
+        1.0,
+        ge=1e-6,
+        le=1e6,
+        description="Cost of a training error (an SVM's C). Lower it to fit less closely.",
+    )
+    max_features: Annotated[int, LINEAR, ADAPTIVE] = Field(
+        2**20, ge=1, description="Most n-grams to learn; the commonest are kept."
+    )
+    char_ngrams: Annotated[int, LINEAR] = Field(
+        5, ge=0, le=10, description="Longest run of characters within a word. The shortest is 3; 0 uses none."
     )
 
     embedding_size: Annotated[int, NETWORK, ADAPTIVE] = Field(

@@ -9,11 +9,10 @@ import numpy as np
 
 from textclf.analysis.scores import Record
 from textclf.data.arrays import Indices, Mask, Strings, strings
-from textclf.errors import DataError
 from textclf.models.defaults import DataProfile
 from textclf.settings import MODELS, Settings
 from textclf.text.ragged import Ragged
-from textclf.text.tokenizer import Tokenised, Tokenizer
+from textclf.text.tokenizer import Tokenised, Tokenizer, require_tokens
 
 PADDING, UNKNOWN, END = 0, 1, 2
 # No tokeniser gives a token with a space in it, so no text can spell one of these.
@@ -83,12 +82,7 @@ def fit_text(
     tokenizer = Tokenizer.from_settings(settings)
     tokens = tokenizer.tokenise(texts)
     lengths = tokens.rows.lengths
-    if (emptied := int((lengths == 0).sum())) * 2 > len(lengths) or not len(lengths):
-        raise DataError(
-            "Cleaning leaves no text",
-            f"{emptied:,} of {len(lengths):,} training rows have no tokens",
-            "Use tokenizer=unicode, drop fewer words, or check the text column.",
-        )
+    require_tokens(lengths, "Use tokenizer=unicode, drop fewer words, or check the text column.")
     profile = DataProfile(lengths, classes)
     settings = settings.with_defaults(resolve_name(MODELS[settings.model].defaults)(settings, profile))
     keep_last = settings.keep == "last"

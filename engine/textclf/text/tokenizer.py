@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from textclf.analysis.scores import Record
 from textclf.data.arrays import Strings, chunks, encode, to_numpy
+from textclf.errors import DataError
 from textclf.settings import Settings
 from textclf.text.cleaning import strip_markup
 from textclf.text.ragged import Ragged
@@ -100,6 +101,13 @@ class Tokenizer(Record):
         return (
             [token for token in tokens if token.lower() not in self.stop_words] if self.stop_words else tokens
         )
+
+
+def require_tokens(lengths: NDArray[np.int64], advice: str) -> None:
+    """`lengths` are those of the training texts."""
+    if (emptied := int((lengths == 0).sum())) * 2 > len(lengths) or not len(lengths):
+        cause = f"{emptied:,} of {len(lengths):,} training rows have no tokens"
+        raise DataError("Cleaning leaves no text", cause, advice)
 
 
 def _blocks(texts: Strings) -> Iterator[Strings]:

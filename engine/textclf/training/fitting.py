@@ -21,12 +21,14 @@ from textclf.training.selection import Selection
 
 
 class Fitting:
-    def __init__(self, plan: Plan, settings: Settings) -> None:
+    def __init__(self, plan: Plan, settings: Settings, *, saving: bool = True) -> None:
+        """Without `saving` nothing is cached on disk, and only the final checkpoint need hold weights."""
         self._plan, self._settings = plan, settings
         texts, truth = plan.rows_of(Split.TRAIN)
         self.validation_texts, self.validation_truth = plan.rows_of(Split.VALIDATION)
-        job = Job(settings, plan.problem, texts, truth.targets, self.validation_texts)
+        job = Job(settings, plan.problem, texts, truth.targets, self.validation_texts, cache=saving)
         self.learner: Learner = resolve_name(MODELS[settings.model].learner)(job)
+        self._copies_weights = saving or not isinstance(self.learner, RefittingLearner)
         self.stopped = False  # Set this between events to end early, with the steps so far validated.
         self.cut_short = False
         self.checkpoint: Checkpoint | None = None  # The best so far.
@@ -73,7 +75,7 @@ class Fitting:
         if is_best:
             reading = self._plan.dataset.reading
             card = ModelCard(epoch=epoch, settings=self._settings, decision=decision, reading=reading)
-            self.checkpoint = Checkpoint(card, self.learner.weights())
+            self.checkpoint = Checkpoint(card, self.learner.weights() if self._copies_weights else {})
             self.validation_probabilities = probabilities
         rows = sum(report.rows for report in reports)
         return EpochEnded(
@@ -91,6 +93,6 @@ class Fitting:
 
     def _refit(self, learner: RefittingLearner, best: Checkpoint) -> Refitted:
         began = time.perf_counter()
-        weights = learner.refit(self.validation_truth.targets, best.card.epoch)
+        weights = learner.refit(self.validation_truth.targets)
         self.checkpoint = Checkpoint(best.card.model_copy(update={"learned_validation": True}), weights)
         return Refitted(seconds=time.perf_counter() - began)

@@ -48,7 +48,7 @@ class Learner(Protocol):
 
 @runtime_checkable
 class RefittingLearner(Protocol):
-    def refit(self, validation_targets: Targets, epochs: int) -> Weights:
+    def refit(self, validation_targets: Targets) -> Weights:
         """Learn from the validation rows too, now that they have made their choices. `fit` is still open."""
 
 

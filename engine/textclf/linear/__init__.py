@@ -1,0 +1,1 @@
+"""The linear models, ngram and hybrid. Only hybrid's encoder imports torch."""
