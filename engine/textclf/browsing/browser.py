@@ -39,6 +39,7 @@ class Browser:
     def __init__(self, dataset: Dataset, splits: Splits | None = None) -> None:
         self.dataset = dataset
         self.splits = splits
+        self.label_counts = dataset.label_counts()
         self._last_search: tuple[Query, Mask] | None = None
 
     def text(self, row: int, characters: int | None = None) -> str:
@@ -55,10 +56,6 @@ class Browser:
 
     def split(self, row: int) -> str | None:
         return Split(self.splits.membership[row]).name.lower() if self.splits else None
-
-    @cached_property
-    def label_counts(self) -> dict[str, int]:
-        return self.dataset.label_counts()
 
     @cached_property
     def split_counts(self) -> dict[str, int]:

@@ -11,7 +11,7 @@ from textclf.data.arrays import Indices
 from textclf.settings import DEFAULT_MODEL, MODELS, Settings
 from textclf.text.pipeline import TextPipeline, TokenView, fit_text
 
-SAMPLE_BYTES = 24 * 2**20
+SAMPLE_BYTES = 16 * 2**20
 VIEWED_CHARACTERS = 20_000
 
 

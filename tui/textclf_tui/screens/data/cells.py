@@ -30,7 +30,7 @@ def steady(text: str, *, multiline: bool = False) -> str:
 
 def excerpt(browser: Browser, row: int, width: int, pattern: Pattern | None = None) -> Content:
     """A line of a text: its start, or the part around its first match if that would be out of sight."""
-    enough = 2 * width
+    enough = 4 * width  # Combining marks take no room.
     text = browser.text(row, SEARCHED_CHARACTERS if pattern else enough)
     first = pattern.spans(text, most=1) if pattern else []
     if not (pattern and first):

@@ -39,6 +39,7 @@ class Insights(Vertical):
         }
         self.current = "classes"
         self._together = False
+        self._marked: object = None
 
     def compose(self) -> ComposeResult:
         for panel in self.panels.values():
@@ -51,6 +52,9 @@ class Insights(Vertical):
         self.renew()
 
     def mark_class(self, browser: Browser, label: str | None) -> None:
+        if (browser, label) == self._marked:
+            return
+        self._marked = browser, label
         self.classes_panel.describe(browser, label, self._colour)
         if label in browser.label_counts:
             self.words.reveal(label)

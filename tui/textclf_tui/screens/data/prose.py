@@ -65,7 +65,9 @@ class Prose(LineView, can_focus=True):
 
     def extent(self) -> Size:
         self._wrap()
-        return Size(0, len(self._ranges))
+        # A new extent lays the screen out again, so all texts that fit a fixed box have the same one.
+        fixed = not (self.styles.height and self.styles.height.is_auto)
+        return Size(0, max(len(self._ranges), self.size.height * fixed))
 
     def draw(self, width: int, height: int) -> list[Content]:
         self._wrap()

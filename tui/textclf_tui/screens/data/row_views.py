@@ -28,6 +28,7 @@ UNKNOWN, CUT, SCISSORS = "underline $warning", "strike $muted", "bold reverse $e
 
 @dataclass(frozen=True)
 class SelectedRow:
+    number: int  # From 0.
     title: Content
     text: str
     pattern: Pattern | None

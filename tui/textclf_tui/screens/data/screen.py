@@ -26,11 +26,14 @@ if TYPE_CHECKING:
     from textclf.browsing import Browser
 
 ROOMY_COLUMNS, ROOMY_LINES = 140, 42
+PROMPT_CHARACTERS = 50_000  # A text field freezes on megabytes.
 NOTHING_OPEN = hinted("No data is open.", key_hint("o", "Open data", "app.simulate_key('o')"))
 
 
 class DataScreen(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
+        # Priority moves the focus before the next key is read, however fast it follows.
+        Binding("slash", "search", "Search", show=False, priority=True, tooltip="Search as you type"),
         Binding("escape", "back", "Back", tooltip="Leave the zoom, cancel reading, or clear the filters"),
         Binding("o", "open", "Open", tooltip="Open files, a folder, a built-in set or a Hub set"),
         Binding("r", "reading", "Reading", tooltip="Change how the data is read"),
@@ -39,7 +42,6 @@ class DataScreen(Pane):
         Binding("g", "rows('jump')", "Go to", tooltip="Jump to a row by its number"),
         Binding("z", "zoom", "Zoom", tooltip="Give the focused box the whole pane"),
         # The rest are shown beside what they change.
-        Binding("slash", "search", "Search", show=False, tooltip="Search the texts as you type"),
         Binding("c", "rows('pick_class')", "Class", show=False, tooltip="Show one class"),
         Binding("s", "rows('pick_split')", "Split", show=False, tooltip="Show one split"),
         Binding("d", "rows('duplicates')", "Duplicates", show=False, tooltip="Show only repeated texts"),
@@ -120,8 +122,10 @@ class DataScreen(Pane):
         self.screen.set_focus(self.rows.field)
 
     def action_predict(self) -> None:
-        if self.row_text.row:
-            self.workbench.open_in_predict(self.row_text.row.text)
+        if row := self.row_text.row:
+            if len(row.text) > PROMPT_CHARACTERS:
+                self.notify(f"The prompt takes the first {PROMPT_CHARACTERS:,} characters of this text.")
+            self.workbench.open_in_predict(row.text[:PROMPT_CHARACTERS])
 
     def on_table_selected(self) -> None:
         self._zoom(self._detail)
@@ -160,7 +164,7 @@ class DataScreen(Pane):
         table, selected = self.rows.table, None
         if table.browser and table.selection and (row := table.row) is not None:
             title = captions.row_title(table.browser, row, self.workbench.label_colour)
-            selected = SelectedRow(title, table.browser.text(row), table.selection.pattern)
+            selected = SelectedRow(row, title, table.browser.text(row), table.selection.pattern)
         if selected is None or selected != self.row_text.row:
             self.row_text.show(selected)
             self.row_tokens.show(selected, self._statistics)
