@@ -74,9 +74,8 @@ def main():
     print(f"first rows: {results['first rows'][0]:.2f} s (goal: under 2 s)")
     print(f"full read: {seconds:.2f} s (goal: under {3 * results['bare pyarrow'][0] + 2:.2f} s)")
     print(f"peak memory: {peak / size:.1f} times the file (goal: under 4)")
-    print(
-        f"ten times the rows: {seconds / results['a tenth of the rows'][0]:.1f} times as long (goal: 10 or less)"
-    )
+    growth = seconds / results["a tenth of the rows"][0]
+    print(f"ten times the rows: {growth:.1f} times as long (goal: 10 or less)")
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def choose_columns(
         cause = f"{listing(sorted(set(text) & set(label)))} is given as both text and label"
         raise SettingsError("Conflicting columns", cause, "Choose different columns for --text and --label.")
 
-    dividers = _dividers(table, profiles, (*text, *label), first) if wants_label else {}
+    dividers = {} if table.job.for_prediction else _dividers(table, profiles, (*text, *label), first)
     taken = {*text, *label, *dividers.values()}
     text = text or _guess_text([p for p in profiles if p.name not in taken], table, columns)
     if wants_label and not (label or declined):

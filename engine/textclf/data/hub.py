@@ -11,6 +11,7 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
+from logging import CRITICAL
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -115,8 +116,8 @@ def _quiet_datasets(online: bool) -> Iterator[Any]:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     datasets.disable_progress_bars()
-    datasets.logging.set_verbosity(datasets.logging.CRITICAL)
-    logging.set_verbosity(logging.CRITICAL)
+    datasets.logging.set_verbosity(CRITICAL)
+    logging.set_verbosity(CRITICAL)
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = datasets.config.USE_PARQUET_EXPORT = False
     with _one_download, disable_progress_bars():
         before = datasets.config.HF_HUB_OFFLINE

@@ -22,7 +22,7 @@ class Job:
     like: Reading | None = None
     cancelled: Callable[[], bool] | None = None
     preview_rows: int | None = None
-    keep_originals: bool = False  # Also build each batch with its own types, to be written out again.
+    for_prediction: bool = False  # Rows are not split, and keep their own types to be written out again.
     notices: list[str] = field(default_factory=list)
 
     def note(self, notice: str) -> None:

@@ -201,7 +201,7 @@ def files_as_classes(inputs: list[Input], job: Job) -> list[Input]:
 
 
 def _glance(file: File, job: Job) -> tuple[Table, Batch]:
-    table = open_table(file, replace(job, notices=[], preview_rows=500, keep_originals=False, like=None))
+    table = open_table(file, replace(job, notices=[], preview_rows=500, for_prediction=False, like=None))
     return table, next(table.batches)
 
 

@@ -3,6 +3,7 @@
 from textclf.errors import DataError
 
 CELL_BYTES = 64 * 2**20
+COLUMNS = 20_000
 CLASSES = 10_000
 LABEL_MATRIX_CELLS = 4 * 10**9
 ARCHIVE_FILES = 2_000_000
@@ -19,6 +20,12 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
     else:
         return
     raise DataError("The archive is too large", cause, "If you trust it, unpack it yourself.")
+
+
+def check_columns(count: int, name: str) -> None:
+    if count > COLUMNS:
+        cause = f"{name} has {count:,}, and the limit is {COLUMNS:,}"
+        raise DataError("Too many columns", cause, "Check --delimiter and --format.")
 
 
 def check_cell(size: int, where: str) -> None:

@@ -1,7 +1,7 @@
 """Reading one table into the rows that it gives a data set."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -40,7 +40,7 @@ class Part:
 
 
 def read_part(found: Input, job: Job, first: Reading | None) -> Part:
-    table = found.open(job)
+    table = found.open(replace(job, like=first or job.like))
     batch = _read_rows(table)
     reading = choose_columns(table, batch, first, wants_label=found.label is None)
     if job.preview_rows and len(batch) > job.preview_rows:
@@ -53,11 +53,14 @@ def read_part(found: Input, job: Job, first: Reading | None) -> Part:
     usable = (sizes > 0) & ~_totals_row(table, batch, reading)
     skipped = _skipped(table, batch, sizes == 0)
     origin = _origin(table, batch, reading, found, usable)
-    if job.options.split and reading.split_column and not found.split_name:
-        usable &= origin == names.split_named(job.options.split)
+    if job.options.split and not (found.split_name or found.split):
+        split = names.split_named(job.options.split)
+        if split is None or not reading.split_column:
+            raise DataError(
+                "No such split", f"{table.name} has no {job.options.split!r}", "Leave out --split."
+            )
+        usable &= origin == split
         origin[:] = Split.TRAIN
-    elif job.options.split and not found.split_name and not first:
-        raise DataError("No such split", f"{table.name} is not divided into splits", "Leave out --split.")
 
     # The text's own cells are let go before more is copied.
     used = {*reading.label, reading.group_column, reading.time_column}

@@ -34,7 +34,7 @@ class ReadOptions(BaseModel):
     )
     layout: Layout | None = Field(default=None, description="What a folder or an archive holds.")
     delimiter: str | None = Field(
-        default=None, min_length=1, description="What separates columns: one character, 'tab' or 'space'."
+        default=None, min_length=1, description="What separates columns: any characters, 'tab' or 'space'."
     )
     quoting: Literal["double", "backslash", "single", "none"] | None = Field(
         default=None, description="How cells are quoted; none reads quotes as ordinary text."

@@ -33,7 +33,7 @@ def stream_rows(
 ) -> Iterator[RowBatch]:
     """One row for each data row, in order. An input with no rows gives one empty batch."""
     with ExitStack() as cleanup, explained(f"Cannot read {', '.join(source.data)}"):
-        job = Job(source.options, cleanup, like, cancelled, keep_originals=True)
+        job = Job(source.options, cleanup, like, cancelled, for_prediction=True)
         inputs = locate(source, job)
         schema = _shared_schema(inputs, job) if len(inputs) > 1 else None
         held, told = None, 0

@@ -1,4 +1,5 @@
 import pytest
+
 from engine.data.samples import delimited
 
 

@@ -1,8 +1,8 @@
 import pickle
 
 import pytest
-from engine.data.samples import HEADER, LABELS, ROWS, TEXTS, many_rows, pairs, read, says
 
+from engine.data.samples import HEADER, LABELS, ROWS, TEXTS, many_rows, pairs, read, says
 from textclf.data import AmbiguousError
 from textclf.errors import DataError, SettingsError
 
@@ -36,6 +36,8 @@ def table(columns):
         "=index ticket=id Category=L Message=T",
         "id=index created_at=date reviewText=T team=L",
         "foo=T bar=L",
+        "id=id text=T language=L",
+        "text=T user_intent=L channel=two",
         "customer=name note=T dept=L",
         "text=T label=L channel=two",
         "text=T label=L category=two",
@@ -43,7 +45,7 @@ def table(columns):
         "text=T category_id=code category=L",
         "text=T lang=two dept=L",
         "text=T label=L verified=flag urgent=flag",
-        "tweet_id=id our_sentiment=L our_sentiment_confidence=score our_sentiment_gold=sparse site=two text=T",
+        "tweet_id=id my_sentiment=L my_sentiment_confidence=score my_sentiment_gold=sparse site=two text=T",
         "comment=code message=T class=L",
         "text=T clean_text=reversed label=L",
         "message_id=id message=T notes=empty intent=L",
@@ -90,6 +92,15 @@ def test_a_set_with_no_labels_can_be_browsed(save, columns):
     dataset = read(save(table(columns)))
     assert pairs(dataset) == [[text, None] for text in TEXTS]
     assert says(dataset, "no label column")
+
+
+def test_the_guessed_label_can_be_declined(save):
+    assert read(save(table("text=T dept=L channel=two")), label=("none",)).labels == ()
+
+
+def test_addresses_as_texts(save):
+    rows = [[f"http://example.invalid/{at}", label] for at, label in enumerate(LABELS)]
+    assert pairs(read(save([["url", "type"], *rows]))) == rows
 
 
 def test_one_word_texts(save):

@@ -2,8 +2,8 @@ import csv
 import random
 
 import pytest
-from engine.data.samples import HEADER, ROWS, TEXTS, delimited, many_rows, pairs, read, says, source, streamed
 
+from engine.data.samples import HEADER, ROWS, TEXTS, delimited, many_rows, pairs, read, says, source, streamed
 from textclf.data import LoadCancelledError, limits, load, preview
 from textclf.errors import DataError, SettingsError
 
@@ -49,6 +49,8 @@ SAME_TABLE = {
     "no header, title": "Support export\n\n" + delimited(ROWS),
     "joined with a second mark": "\ufeff" + delimited(TABLE[:7]) + "\ufeff" + delimited([HEADER, *ROWS[6:]]),
     "padded cells": delimited([f" {cell} " for cell in row] for row in TABLE),
+    "whole rows in quotes": delimited([line] for line in CSV.splitlines()),
+    "a class named as its column": delimited([["message", "login"], *ROWS]),
     "utf-16": CSV.encode("utf-16"),
     "utf-16 with no mark": CSV.encode("utf-16-le"),
     "utf-32": CSV.encode("utf-32"),
@@ -182,6 +184,16 @@ def test_every_guess_can_be_overridden(save):
     assert pairs(read(path, text=("2",), label=("1",), **options)) == [['"y"', "x"], *ROWS]
     assert pairs(read(save(joined(FLIPPED, " "), "data.txt"), delimiter="space")) == ROWS
     assert len(read(save(CSV), format="lines")) == 13
+
+
+def test_a_number_and_a_space_before_each_text(save):
+    rows = [[text, str(at % 2)] for at, text in enumerate(TEXTS)]
+    assert pairs(read(save(joined([row[::-1] for row in rows], " "), "data.txt"))) == rows
+
+
+def test_labels_that_never_repeat(save):
+    rows = [[text, "abcdefghijkl"[at]] for at, text in enumerate(TEXTS)]
+    assert pairs(read(save(joined(rows, ";")))) == rows
 
 
 def test_wrong_encodings_are_explained(save):

@@ -13,6 +13,7 @@ import threading
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
 from engine.data.samples import (
     CLASSES,
     HEADER,
@@ -29,7 +30,6 @@ from engine.data.samples import (
     streamed,
     workbook,
 )
-
 from textclf.data import AmbiguousError, Split
 from textclf.errors import DataError, TextclfError
 
@@ -146,6 +146,9 @@ JSON_SHAPES = {
     "pairs with a header": json.dumps([HEADER, *ROWS]),
     "texts as keys": json.dumps(dict(ROWS)),
     "nested": json_lines({"data": {"text": text}, "meta": {"label": label}} for text, label in ROWS),
+    "tokens": json_lines({"tokens": text.split(), "label": label} for text, label in ROWS),
+    "examples": json.dumps({"intents": [{"tag": label, "patterns": [text]} for text, label in ROWS]}),
+    "wrapped labels": json_lines({"text": text, "labels": [{"name": label}]} for text, label in ROWS),
     "trailing comma": json.dumps(records(), indent=1)[:-2] + ",\n]",
     "comment": "// exported\n" + json_lines(records()),
     "marked utf-16": json_lines(records()).encode("utf-16"),

@@ -3,16 +3,16 @@
 import io
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
+
 from engine.data.mock_hub import mock_hub
 from engine.data.samples import CLASSES, HEADER, LABELS, ROWS, TAGS, TEXTS, delimited, pairs, read, says
-
 from textclf.data import Split
 
 VISIT = """
@@ -29,7 +29,8 @@ for request in sys.argv[1:]:
             results[request] = fetch(name, options)
         else:
             data = load(Source(data=(name,), options=options))
-            results[request] = [[t, data.label_of(i), int(data.origin[i])] for i, t in enumerate(data.texts.to_pylist())]
+            texts = enumerate(data.texts.to_pylist())
+            results[request] = [[text, data.label_of(at), int(data.origin[at])] for at, text in texts]
     except TextclfError as error:
         results[request] = str(error)
     results["seconds"] = time.monotonic() - started
@@ -112,13 +113,16 @@ def test_hub_sets_load_and_then_need_no_network(tmp_path):
     assert [row[:2] for row in offline["load fancyzhx/ag_news split=test"]] == ROWS[9:]
     assert not offline["imported"]
 
+    shutil.rmtree(tmp_path / "textclf")  # What is left is the cache of anyone who has used `datasets`.
+    offline = visit(address, tmp_path, "load ag_news", "load imdb")
+    assert offline["load ag_news"] == NEWS
+    assert "textclf-tui fetch" in offline["load imdb"]
 
-@pytest.mark.parametrize("listening", [False, True], ids=["refused", "never answered"])
-def test_with_no_network_a_hub_name_fails_within_seconds(tmp_path, listening):
+
+def test_a_network_that_never_answers_fails_within_seconds(tmp_path):
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
-        if listening:
-            port.listen()
+        port.listen()
         result = visit(f"http://127.0.0.1:{port.getsockname()[1]}", tmp_path, "load imdb")
     assert "textclf-tui fetch" in result["load imdb"]
     assert result["seconds"] < 20

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+
 from engine.data.samples import (
     CLASSES,
     HEADER,
@@ -16,7 +17,6 @@ from engine.data.samples import (
     records,
     says,
 )
-
 from textclf.data import from_memory, hash_texts, match_labels
 from textclf.errors import DataError
 
@@ -121,6 +121,15 @@ def test_a_stray_value_among_flags_is_named(save):
     for options in ({"label": CLASSES}, {}):
         with pytest.raises(DataError, match="line 5 has 'maybe'"):
             read(save(rows), **options)
+
+
+def test_gaps_among_flags_are_reported(save):
+    rows = [[*row, 0] for row in flags(TAGS)]
+    rows[0][-1], rows[1][2] = "returns", "NaN"
+    dataset = read(save(rows))
+    assert labels_of(dataset) == TAGS
+    assert says(dataset, "blank label cell", "line 2")
+    assert says(dataset, "No row has the label 'returns'")
 
 
 def test_numbered_label_columns_and_vectors(save):

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+
 from engine.data.samples import (
     CLASSES,
     HEADER,
@@ -21,7 +22,6 @@ from engine.data.samples import (
     source,
     streamed,
 )
-
 from textclf.data import Split, limits, preview
 from textclf.errors import DataError
 
@@ -93,6 +93,7 @@ def test_one_table_in_two_formats_is_read_once(save, tmp_path):
 
 def test_several_files_are_one_set(save, tmp_path):
     first = save([HEADER, *ROWS[:6]], "march.csv")
+    save('{"0": "billing", "1": "login"}', "label_map.json")
     second = save(json_lines(records([row[::-1] for row in ROWS[6:]], ["Category", "Message"])), "may.jsonl")
     assert pairs(read(first, second)) == pairs(read(tmp_path)) == ROWS
 

@@ -2,8 +2,8 @@ import random
 
 import numpy as np
 import pytest
-from engine.data.samples import CLASSES, HEADER, ROWS, many_rows, read, says
 
+from engine.data.samples import CLASSES, HEADER, ROWS, many_rows, read, says
 from textclf.data import Split, from_memory, make_splits
 from textclf.errors import DataError, SettingsError
 

@@ -5,8 +5,8 @@ import os
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from engine.data.samples import HEADER, ROWS, TEXTS, json_lines, many_rows, read, source, streamed
 
+from engine.data.samples import HEADER, ROWS, TEXTS, json_lines, many_rows, read, source, streamed
 from textclf.data import RowWriter, stream_rows
 from textclf.errors import DataError, SettingsError
 

@@ -43,7 +43,7 @@ def _batches(pieces: Iterable[Any], schema: Any, columns: tuple[str, ...], job: 
             cells: dict[str, Strings] = {}
             for name, key, column in zip(columns, schema.names, rows.columns, strict=True):
                 cells |= _flat(name, column, (features or {}).get(key))
-            original = pa.table(rows.columns, columns) if job.keep_originals else None
+            original = pa.table(rows.columns, columns) if job.for_prediction else None
             yield Batch(cells, numbered(first, len(rows)), original)
             first += len(rows)
 

@@ -46,6 +46,7 @@ def read_delimited(text: Text, suffix: str, job: Job) -> Table:
     above, body_row = (start.row, start.row + start.header) if start else (0, 0)
     offsets = [0, *(record.end for record in records)]
     cells = _header_cells(header, rows[body_row:])
+    limits.check_columns(len(cells), text.name)
     reading = Reading(
         format="csv",
         delimiter=dialect.delimiter,

@@ -14,7 +14,7 @@ from textclf.errors import SettingsError
 
 SAMPLE_ROWS = 300
 _DELIMITERS = ("\t", ",", ";", "|", "::", "\x01")
-_BY_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+_BY_SUFFIX = {".csv": (",", ";"), ".tsv": ("\t",), ".tab": ("\t",), ".psv": ("|",)}
 _BY_NAME = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
@@ -77,9 +77,11 @@ def _table_score(rows: list[list[str]], delimiter: str, suffix: str, expected: s
     width = usual_width(divided)
     regular = [row for row in divided if len(row) == width]
     regularity = len(regular) / len(rows)
-    promised = _BY_SUFFIX.get(suffix) == delimiter
-    if any(_is_header(row, expected, at == 0) for at, row in enumerate(rows[:TOP_ROWS])):
-        return 4 + regularity
+    promised = delimiter in _BY_SUFFIX.get(suffix, ())
+    for at, row in enumerate(rows[:TOP_ROWS]):
+        heads_a_table = at == 0 or sum(len(below) > 1 for below in rows[at:]) > 0.6 * len(rows[at:])
+        if heads_a_table and _is_header(row, expected, at == 0):
+            return 4 + regularity
     if len(rows[0]) == 1 and is_known_name(rows[0][0], expected) and names.mentions(rows[0][0], names.BODY):
         return 0
     if len(divided) < (0.5 if promised else 0.75) * len(rows):
@@ -90,7 +92,8 @@ def _table_score(rows: list[list[str]], delimiter: str, suffix: str, expected: s
     spaced = sum(row[1].startswith(" ") or not row[1] for row in divided) > 0.6 * len(divided)
     if punctuation and spaced:  # 'Hello,' repeats as a label does, but is written as a word of a sentence.
         labels = [edge for edge in labels if len(edge.counts) > 1 and (promised or not _are_words(edge))]
-    if not labels and (regularity < (0.5 if promised else 0.8) or (punctuation and (spaced or not promised))):
+    could_be_chance = punctuation and (spaced or not (promised or len(regular) == len(rows) > 4))
+    if not labels and (could_be_chance or regularity < (0.5 if promised else 0.8)):
         return 0
     tie_break = 0.1 * promised + 0.2 * (delimiter == "\t") - 0.3 * (punctuation and spaced)
     return regularity + 0.5 * bool(labels) + tie_break
@@ -105,7 +108,9 @@ def _are_words(edge: Profile) -> bool:
 def _is_header(row: list[str], expected: set[str], is_first: bool) -> bool:
     known = sum(is_known_name(cell, expected) for cell in row)
     brief = all(len(cell.split()) <= 3 and not re.search(r"[,;|\t]|[.!]$", cell) for cell in row)
-    return len(row) > 1 and (known >= 2 or (known == 1 and is_first and brief))
+    if len(row) < 2 or max(map(len, row)) > 300:
+        return False
+    return known >= 2 or (known == 1 and is_first and brief)
 
 
 def _guess_quoting(head: bytes, dialect: Dialect) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textclf.data import names
+from textclf.data import limits, names
 from textclf.data.decoding import Text, numbered_lines
 from textclf.data.formats.json_shapes import records_of
 from textclf.data.formats.table import BATCH_ROWS, Batch, Table, as_cells, excerpt
@@ -72,7 +72,7 @@ def read_json(reopen: Callable[[], Text], text: Text, kind: str, job: Job) -> Ta
 
     def batches() -> Iterator[Batch]:
         # A key may first appear on the last line, and what is written out needs its columns at the start.
-        types = _column_types(read(reopen(), replace(table))) if job.keep_originals else None
+        types = _column_types(read(reopen(), replace(table))) if job.for_prediction else None
         records = read(text, table)
         while some := list(islice(records, min(job.preview_rows or BATCH_ROWS, BATCH_ROWS))):
             job.checkpoint()
@@ -130,7 +130,9 @@ def _as_record(value: Any) -> dict[str, Any]:
 def _cells(rows: Iterable[dict[str, Any]], prefix: str = "") -> dict[str, Any]:
     """Columns of cells; the fields of nested objects become columns such as 'data.text'."""
     cells: dict[str, Any] = {}
-    for key in dict.fromkeys(key for row in rows for key in row):
+    keys = dict.fromkeys(key for row in rows for key in row)
+    limits.check_columns(len(keys), prefix.rstrip(".") or "the JSON")
+    for key in keys:
         values = [row.get(key) for row in rows]
         if dict in set(map(type, values)):
             cells |= _cells([value if isinstance(value, dict) else {} for value in values], f"{prefix}{key}.")
