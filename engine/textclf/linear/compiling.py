@@ -18,7 +18,24 @@ ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 
 
+class _ForLoading:
+    """numba's context, less the refresh that imports its compiler and SciPy. Cached code needs neither."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def refresh(self) -> None:
+        pass
+
+
 class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(signature, _ForLoading(context))
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs the next process a compilation, and no more.
             super().save_overload(signature, compiled)

@@ -52,4 +52,4 @@ MODELS = {
         scorer="textclf.training.transformer_scorer:TransformerScorer",
     ),
 }
-DEFAULT_MODEL = "bilstm"
+DEFAULT_MODEL = "ngram"
