@@ -42,7 +42,7 @@ from textclf_tui.runs import Runs
 from textclf_tui.screens.dialogs import ChoiceDialog, ErrorDialog
 from textclf_tui.screens.help import HelpDialog
 from textclf_tui.screens.pane import Pane
-from textclf_tui.screens.run_pane import STOP_AND_SAVE, RunPane
+from textclf_tui.screens.run_pane import STOP_AND_SAVE
 from textclf_tui.theme import DARK, LIGHT, LabelColours, starting_theme
 from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, is_typing
 from textclf_tui.widgets.replay_bar import ReplayBar
@@ -90,7 +90,7 @@ class Workbench(App[None], inherit_bindings=False):
     ]
 
     dataset: var[Dataset | None] = var(None)
-    settings: var[Settings] = var(Settings)
+    settings: var[Settings] = var(Settings, init=False)
 
     def __init__(
         self,
@@ -120,12 +120,16 @@ class Workbench(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self.runs.follow()
+        self.watch(self.screen, "focused", self._focus_moved, init=False)
         if self._replay:
             self.runs.open_session(self._replay, self._speed)
         await self.action_show_tab("train" if self._replay else "data")
 
     def on_resize(self, event: events.Resize) -> None:
         self._too_small.display = event.size.width < SMALLEST.width or event.size.height < SMALLEST.height
+
+    def watch_settings(self) -> None:
+        self.set_timer(WARM_UP_SECONDS, self._warm_up)
 
     def use_dataset(self, dataset: Dataset | None) -> None:
         self.dataset = dataset
@@ -155,7 +159,7 @@ class Workbench(App[None], inherit_bindings=False):
         self._tab_bar.status = run_status(run.session.name, run.view) if run else [Content()]
         self._tab_bar.redraw()
         self._replay_bar.show(run.replay if run else None)
-        if isinstance(pane, RunPane) and pane.is_mounted:
+        if pane and pane.is_mounted:
             pane.show_run(run)
         self._key_bar.redraw()
 
@@ -243,6 +247,14 @@ class Workbench(App[None], inherit_bindings=False):
 
     def _pane_keys(self) -> list[KeyEntry]:
         return list(key_table(self.panes[self.tab].walk_children(with_self=True)[::-1]))
+
+    def _focus_moved(self) -> None:
+        self.call_after_refresh(self._keep_a_focus)
+
+    def _keep_a_focus(self) -> None:
+        """A pane's keys work only while it holds the focus, which is lost when a focused box is hidden."""
+        if self.app_focus and self.screen_stack[0].focused is None and self.tab:
+            self.panes[self.tab].entered()
 
     def _warm_up(self) -> None:
         if self.dataset is not None and self.tab in ("data", "train") and not self.replaying:

@@ -29,8 +29,9 @@ class Runs:
         self._app = app
         self.trainer = Trainer(app.store)
         self.open: OpenRun | None = None
-        self.device: str | None = None  # Known once torch is loaded.
-        self._warming = False
+        self.devices: dict[
+            str, str
+        ] = {}  # By model: what `auto` would give it, or "" while that is found out.
         self._unreported: Session | None = None  # Our own run, until its end has been announced.
         self._opening: object = None
         self._last_tick = monotonic()
@@ -40,19 +41,20 @@ class Runs:
         self._frames = self._app.set_interval(REPLAY_SECONDS, self._next_frame, pause=True)
 
     def warm_up(self) -> None:
-        """Import torch while the user reads."""
+        """Import what the chosen model trains with, while the user reads."""
+        settings = self._app.settings.model_copy(update={"device": "auto"})
 
         def work() -> str:
-            device = training.warm_up(self._app.settings.model_copy(update={"device": "auto"}))
+            device = training.warm_up(settings)
             gc.freeze()  # Or each full collection walks all of torch while a key waits.
             return device
 
         def done(device: str) -> None:
-            self.device = device
+            self.devices[settings.model] = device
             self._app.show_run()
 
-        if not self._warming:
-            self._warming = True
+        if settings.model not in self.devices:
+            self.devices[settings.model] = ""
             run_in_thread(self._app, work, done, daemon=False)
 
     def start(self, dataset: Dataset, name: str | None, started: Callable[[], object]) -> None:

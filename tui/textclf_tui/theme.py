@@ -22,8 +22,8 @@ LABEL_COLOURS = len(_DARK_LABELS.split())
 # From a few rows to all of them, for the confusion matrix. The tints survive being cut to 256 colours.
 SHADES = 6
 _DARK_SHADES = {
-    "right": "#26282c #23455f #245c87 #2f7ac0 #5a9bef #87afff",
-    "wrong": "#33302e #5f3030 #873a3a #af4a55 #e0607a #ff87a0",
+    "right": "#24303c #1f4460 #1f5480 #2563a0 #2f72bd #3a82d7",
+    "wrong": "#302a2c #4d2a30 #732c38 #962e44 #b53352 #d73a5f",
 }
 _LIGHT_SHADES = {
     "right": "#dfe8f8 #d0dfff #afd0ff #87afff #2f72d7 #005fd7",

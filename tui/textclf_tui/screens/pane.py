@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, cast
 
 from textual.containers import Container
 
+from textclf_tui.open_run import OpenRun
+
 if TYPE_CHECKING:
     from textclf_tui.app import Workbench
 
@@ -18,6 +20,9 @@ class Pane(Container, can_focus=True):
     @property
     def workbench(self) -> "Workbench":
         return cast("Workbench", self.app)
+
+    def show_run(self, run: OpenRun | None) -> None:
+        """Called when the pane comes into view, and while it is in view, whenever the open run changes."""
 
     def entered(self) -> None:
         """Called each time the pane's tab is chosen. Override it to choose what gets the focus."""

@@ -73,9 +73,6 @@ class RunPane(Pane):
             if self.display:
                 self.entered()
 
-    def show_run(self, run: OpenRun | None) -> None:
-        """Called when the pane comes into view, and while it is in view, whenever the run changes."""
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         run = self.workbench.runs.open
         if action in ("pause", "stop"):

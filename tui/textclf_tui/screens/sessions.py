@@ -14,6 +14,7 @@ from textclf.sessions import Listing, RunView, Session, Timeline
 from textclf.sessions.events import ACTIVE_STATES
 from textclf.settings import as_typed
 from textclf_tui.display import MISSING, duration, percent
+from textclf_tui.open_run import OpenRun
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, TextDialog
 from textclf_tui.screens.pane import Pane
 from textclf_tui.screens.run_pane import TRAIN_HINT
@@ -64,6 +65,9 @@ class SessionsScreen(Pane):
     def entered(self) -> None:
         self._table.focus()
         self.reload()
+
+    def show_run(self, run: OpenRun | None) -> None:
+        self._table.redraw()
 
     def reload(self) -> None:
         def failed(error: TextclfError) -> None:
@@ -199,7 +203,9 @@ class SessionsScreen(Pane):
             if self.selected is not listing:
                 self._preview()
                 return
-            set_titles(self.query_one("#details"), plain(listing.session.name))
+            set_titles(
+                self.query_one("#details"), plain(listing.session.name), plain(str(listing.session.path))
+            )
             self._details.update(preview[1])
             for chart in self._charts:
                 chart.show_run(preview[0])
@@ -220,7 +226,7 @@ def _columns(listings: list[Listing]) -> list[Column]:
         Column("model", max(widest(listing.model for listing in listings), 5), "left", most=18, optional=4),
         Column("epochs", 6, optional=2),
         Column("accuracy", 8),
-        Column("", 10, "left", most=50, optional=6),
+        Column("", 10, "left", most=90, optional=6),
         Column("macro-F1", 8),
         Column("time", 7, optional=3),
         Column("started", 12, optional=1),
@@ -245,7 +251,6 @@ def _details(session: Session, view: RunView) -> Content:
         facts["device"] = view.started.device
     if view.best:
         facts["best"] = f"epoch {view.best.epoch}"
-    facts["folder"] = str(session.path)
     facts["settings"] = (
         " ".join(f"{name}={as_typed(value)}" for name, value in chosen.items()) or "the defaults"
     )

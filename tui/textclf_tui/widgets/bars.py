@@ -23,6 +23,7 @@ class Bars(LineView, can_focus=True):
     """A line a bar. It scrolls, so a thousand are as cheap as ten."""
 
     bars: Sequence[Bar] = ()
+    thicken = False  # Draw thick bars where there is room for them all.
 
     def show(self, bars: Sequence[Bar]) -> None:
         self.bars = bars
@@ -39,18 +40,30 @@ class Bars(LineView, can_focus=True):
 
     def draw(self, width: int, height: int) -> list[Content]:
         top = self.scroll_offset.y
-        return [self._line(bar, width) for bar in self.bars[top : top + height]]
+        looks: Sequence[str | None] = [None]
+        if self.thicken and height >= 2 * len(self.bars):
+            looks = "▄█▀" if height >= 3 * len(self.bars) else "█ "
+        return [self._line(bar, width, block) for bar in self.bars[top : top + height] for block in looks]
 
-    def _line(self, bar: Bar, width: int) -> Content:
+    def _line(self, bar: Bar, width: int, block: str | None) -> Content:
+        """One line of a thin bar, or of a thick one that is built of `block`."""
         weight = "bold " if bar.marked else ""
         mark = ("▸ " if bar.marked else "  ") if self._any_marked else ""
         room = width - len(mark) - self._value_width - 2
         label_width = min(self._label_width, room * 3 // 5)
+        length = max(room - label_width, 0)
+        if block is None:
+            drawn = meter(bar.share, length, bar.colour)
+        else:
+            filled = round(bar.share * length)
+            drawn = Content.assemble((block * filled, bar.colour), (block * (length - filled), "$surface"))
+            if block != "█":
+                return drawn.pad_left(len(mark) + label_width + 1)
         return Content.assemble(
             (mark, bar.colour),
             fitted(plain(bar.label, weight + bar.colour), label_width),
             " ",
-            meter(bar.share, room - label_width, bar.colour),
+            drawn,
             " ",
             fitted(plain(bar.value, weight), self._value_width, "right"),
         )

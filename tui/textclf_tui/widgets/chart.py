@@ -68,7 +68,10 @@ class Chart(LineView):
         x_range = _widened(self._x_range or (min(xs), max(xs)))
         y_ticks = _ticks(_widened(self._y_range or (min(ys), max(ys))), most=min(max(rows // 2, 2), 8))
         y_range = (y_ticks[0], y_ticks[-1])
-        names = {rows - 1 - _cell(tick, y_range, rows): self._y_format(tick) for tick in y_ticks}
+        names = {
+            rows - 1 - _cell(tick, y_range, rows): self._y_format(tick) + " " * (width > 44)
+            for tick in y_ticks
+        }
         margin = max(map(len, names.values()))
         columns = width - margin - 1
         canvas = self._canvas(curves, x_range, y_range, columns, rows)

@@ -39,7 +39,7 @@ class TabBar(LineView):
 
     def draw(self, width: int, height: int) -> list[Content]:
         # In a text field a digit is text, so the tabs show the keys that work there.
-        prefix = "F" if is_typing(self.screen.focused) else " "
+        prefix = " F" if is_typing(self.screen.focused) else " "
         line = Content.styled(" textclf ", "bold $primary") if width >= 100 else Content()
         for number, name in enumerate(self._tabs, 1):
             active = name == self.active

@@ -135,9 +135,10 @@ class EvaluateScreen(RunPane):
             if (scores := each.validation.per_class.get(label)) and scores.f1 is not None
         ]
         mean = [(each.epoch, each.validation.macro_f1 or 0) for each in epochs]
+        values = [value for _, value in own + mean]
         self._trend.legend = Content.assemble(plain(f"● {label}", colour), ("  ○ macro-F1", "$muted"))
         self._trend.show(
             [Series(mean, "$muted", marker="○"), Series(own, colour, marker="●")],
             x_range=(1, max(len(epochs), 2)),
-            y_range=(min(0.9, *(value for _, value in own + mean)), 1),
+            y_range=(max(min(values) - 0.02, 0), min(max(values) + 0.02, 1)),
         )

@@ -29,7 +29,7 @@ class ClassTable(Table):
             Column("precision", 9),
             Column("recall", 6),
             Column("F1", 6),
-            Column("", 8, "left", most=60, optional=3),
+            Column("", 8, "left", most=120, optional=3),
             Column("support", 7),
             Column("ROC-AUC", 7, optional=1),
             Column("AP", 5, optional=2),

@@ -16,7 +16,8 @@ from textclf_tui.theme import SHADES
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import fitted, plain, set_titles, widest
 
-LARGEST_CELL = Size(20, 9)
+LARGEST_CELL = Size(44, 21)
+GAP = 2
 SHORTEST_NAME = 7  # A column too narrow for this much of a name is headed by its number.
 TITLE = plain("Confusion") + plain(" · rows are true, columns are predicted", "not bold $muted")
 
@@ -106,7 +107,7 @@ class ConfusionMatrix(LineView, can_focus=True):
         for true in range(top, min(top + grid.rows, count)):
             cells = [self._cell(true, predicted, grid.cell) for predicted in columns]
             for line in range(grid.cell.height):
-                middle = line == (grid.cell.height - 1) // 2
+                middle = line == _middle(grid.cell)
                 header = self._row_header(true, grid) if middle else " " * grid.margin
                 lines.append(Content.assemble(header, *(cell[line] for cell in cells)))
         return lines
@@ -148,15 +149,19 @@ class ConfusionMatrix(LineView, can_focus=True):
         count = self._counts.get((true, predicted), 0)
         share = count / max(self._support[true], 1)
         text = f"{count:,}" if count else "·"
-        texts, middle = [""] * size.height, (size.height - 1) // 2
+        texts, middle = [""] * size.height, _middle(size)
         texts[middle] = f"[{text}]" if self.cursor == (predicted, true) else text
         if count and size.height >= 3:
             texts[middle + 1] = percent(share)
         style = _shade(share, right=true == predicted)
-        return [
-            Content.styled(text.center(size.width), f"bold {style}" if count and line == middle else style)
-            for line, text in enumerate(texts)
+        gap = GAP if size.height >= 3 else 0  # Large cells stand apart, as tiles.
+        lines = [
+            Content.styled(text.center(size.width - gap), f"bold {style}" if count and y == middle else style)
+            for y, text in enumerate(texts)
         ]
+        if gap:
+            lines[-1] = Content(" " * (size.width - gap))
+        return [line.pad_right(gap) for line in lines]
 
     def _caption(self) -> Content:
         predicted, true = self.cursor
@@ -165,6 +170,11 @@ class ConfusionMatrix(LineView, can_focus=True):
         names = (plain(self._labels[i], self._colour(self._labels[i])) for i in (true, predicted))
         pair = Content(" → ").join(name.truncate(room, ellipsis=True) for name in names)
         return pair + plain(f": {count:,} of {support:,} ({percent(count / support if support else None)})")
+
+
+def _middle(cell: Size) -> int:
+    """The line of a cell that holds its count."""
+    return max(cell.height - 3, 0) // 2
 
 
 def _shade(share: float, right: bool) -> str:

@@ -32,7 +32,7 @@ class ScoreTiles(Horizontal):
         baseline = scores.baseline
         over = plain("label mean" if multilabel else "class mean")
         if scores.positive is not None:
-            over = plain(f"positive: {scores.positive}")
+            over = plain(f"for {scores.positive}")
         contents = [
             (
                 "Exact match" if multilabel else "Accuracy",

@@ -6,9 +6,9 @@ from textual.content import Content
 
 from textclf.errors import TextclfError
 from textclf.sessions.events import Prompt
-from textclf_tui.display import shown
+from textclf_tui.display import percent, shown
 from textclf_tui.open_run import OpenRun
-from textclf_tui.screens.predict.answer import AnswerPanel, confidence, named
+from textclf_tui.screens.predict.answer import AnswerPanel, named
 from textclf_tui.screens.predict.answering import Answer, Answerer, Question
 from textclf_tui.screens.predict.prompt import PromptBox
 from textclf_tui.screens.run_pane import RunPane, waiting_for_epoch
@@ -48,7 +48,8 @@ class PredictScreen(RunPane):
         set_titles(self.prompt, plain("Prompt"), END_REPLAY if run.replay else plain(run.session.name))
         self.prompt.can_focus = not run.replay
         self.show_instead(None)
-        subject = (run, "replay", self.history[:1]) if run.replay else (run, "live", run.view.best.epoch)
+        # The checkpoint changes with a better epoch, and may change once more as the run ends.
+        subject = (run, self.history[:1] if run.replay else (run.view.best.epoch, run.view.state))
         if subject != self._asked:
             was_replay, self._asked = self.prompt.read_only, subject
             self.prompt.read_only = bool(run.replay)
@@ -135,9 +136,9 @@ class PredictScreen(RunPane):
         grown, self.history = len(history) != len(self.history), history
         name_width = min(max(widest(self._labels), 8), 24)
         self._table.columns = [
-            Column("text", 20, "left", most=400),
             Column("answer", name_width, "left", most=name_width * 2 if self._is_multilabel(run) else 0),
-            Column("", 8),
+            Column("sure", 8),
+            Column("text", 20, "left", most=400),
             Column("epoch", 5, optional=1),
         ]
         self._table.empty = (
@@ -154,5 +155,7 @@ class PredictScreen(RunPane):
 
     def _cells(self, prompt: Prompt) -> list[Cell]:
         prediction = prompt.prediction
-        sure = plain("! " if prediction.warning else "", "bold $warning") + plain(confidence(prediction))
-        return [prompt.text[:400], named(prediction, self._colour), sure, plain(str(prompt.epoch), "$muted")]
+        sure = plain("! " if prediction.warning else "", "bold $warning") + plain(
+            percent(prediction.confidence)
+        )
+        return [named(prediction, self._colour), sure, prompt.text[:400], plain(str(prompt.epoch), "$muted")]

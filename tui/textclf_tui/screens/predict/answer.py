@@ -24,15 +24,11 @@ def named(prediction: Prediction, colour: Colour) -> Content:
     return Content(", ").join(names) or plain("no label", "$muted")
 
 
-def confidence(prediction: Prediction) -> str:
-    """Of the likeliest label given."""
-    return percent(max((prediction.probabilities[label] for label in given_labels(prediction)), default=None))
-
-
 class AnswerPanel(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self._headline, self._bars = Static(id="headline"), Bars()
+        self._bars.thicken = True
         self.prompt: Prompt | None = None
 
     def compose(self) -> ComposeResult:
@@ -44,8 +40,8 @@ class AnswerPanel(Vertical):
         given = given_labels(prediction)
         headline = named(prediction, colour).stylize("bold")
         if isinstance(prediction.label, str):
-            headline += plain(f"  {confidence(prediction)}")
-            note = "" if positive is None else f"positive: {positive} · "
+            headline += plain(f"  {percent(prediction.confidence)}")
+            note = "" if positive is None else f"the positive class is {positive} · "
         else:
             note = "▸ is over its threshold · "
         warning = plain(f"! {prediction.warning}" if prediction.warning else "", "$warning")

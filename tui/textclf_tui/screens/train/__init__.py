@@ -75,9 +75,11 @@ class TrainScreen(RunPane):
             self.entered()
 
     def _plan(self) -> Content:
-        dataset, device = self.workbench.dataset, self.workbench.settings.device
+        dataset, settings = self.workbench.dataset, self.workbench.settings
         if dataset is None:
             return key_hint("1", "choose the data", "app.show_tab('data')")
-        device = self.workbench.runs.device or "" if device == "auto" else device
+        device = settings.device
+        if device == "auto":
+            device = self.workbench.runs.devices.get(settings.model, "")
         where = f" · {device}" if device else ""
         return plain(dataset.name, "bold") + plain(f" · {len(dataset):,} rows{where}", "$muted")

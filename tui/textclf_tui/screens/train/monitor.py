@@ -63,12 +63,12 @@ class RunMonitor(Vertical):
         following = table.cursor >= table.count - 1
         table.columns = [
             Column("epoch", 8, "left"),
-            Column("train loss", 10, most=14, optional=2),
-            Column("train acc", 9, most=14, optional=3),
-            Column("val loss", 8, most=14, optional=1),
-            Column("val acc", 7, most=14),
-            Column(f"val {METRIC_NAMES[metric]}", len(METRIC_NAMES[metric]) + 4, most=18),
-            Column("time", 7, most=12, optional=4),
+            Column("train loss", 10, most=22, optional=2),
+            Column("train acc", 9, most=22, optional=3),
+            Column("val loss", 8, most=22, optional=1),
+            Column("val acc", 7, most=22),
+            Column(f"val {METRIC_NAMES[metric]}", len(METRIC_NAMES[metric]) + 4, most=22),
+            Column("time", 7, most=18, optional=4),
         ]
 
         def cells(epoch: EpochEnded) -> list[Cell]:

@@ -5,7 +5,7 @@ from textual.geometry import Size
 
 from textclf.sessions import RunView
 from textclf.sessions.events import GpuLoad
-from textclf_tui.display import MISSING, duration, percent
+from textclf_tui.display import MISSING, duration
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.run_text import STATE_LOOKS, metric_value, run_badge, share_done
 from textclf_tui.widgets.text import fitted, meter, plain
@@ -90,11 +90,11 @@ def _facts(view: RunView) -> list[tuple[str, str]]:
     ]
     if (started := view.started) and view.data:
         if started.vector_coverage is not None:
-            facts.append(("vectors for", percent(started.vector_coverage)))
+            facts.append(("vectors cover", f"{started.vector_coverage:.0%}"))
         facts += [
-            ("train rows", _short(view.data.rows["train"])),
+            ("rows", _short(view.data.rows["train"])),
             ("labels", f"{len(view.data.labels):,}"),
-            ("vocabulary", _short(started.vocabulary)),
+            ("vocab", _short(started.vocabulary)),
             ("parameters", _short(started.parameters)),
             ("batch size", str(started.settings.get("batch_size", MISSING))),
             ("learning rate", f"{view.progress[-1].learning_rate:.2g}" if view.progress else MISSING),

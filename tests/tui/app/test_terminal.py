@@ -1,0 +1,56 @@
+"""What only a real process on a real terminal can show."""
+
+import signal
+import sys
+
+from textclf.sessions import Timeline
+from tui.app.terminal import Terminal
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1"}
+REPORTING_IMPORTS = """
+import sys
+from textclf.sessions import SessionStore
+from textclf_tui.app import run_app
+
+store = SessionStore(sys.argv[1])
+run_app(store=store, replay=store.open("latest"), speed=100)
+print("heavy:", sorted({"torch", "numpy", "pyarrow"} & set(sys.modules)))
+"""
+
+
+def start_training(terminal, epochs):
+    terminal.wait_for("240 rows")
+    terminal.set_up_run("sentiment-cnn", epochs)
+    terminal.press("t", until="p Pause")
+
+
+def test_a_run_finishes_after_the_terminal_has_gone_even_if_paused(store, topics_csv):
+    with Terminal(topics_csv, "--sessions", store.root, environment=ONE_THREAD) as terminal:
+        start_training(terminal, 6)
+        terminal.press("p", until="paused")
+        terminal.hang_up()
+        assert terminal.process.wait(90) == 0
+    view = Timeline(store.open("latest")).view()
+    assert (view.state, len(view.epochs)) == ("finished", 6)
+
+
+def test_sigterm_stops_and_saves_and_no_escape_bytes_get_out(store, hostile_csv):
+    with Terminal(hostile_csv, "--sessions", store.root, environment=ONE_THREAD) as terminal:
+        start_training(terminal, 9999)
+        terminal.press("3", until=r"\[/url\]␛")
+        terminal.process.send_signal(signal.SIGTERM)
+        assert terminal.process.wait(90) == 0
+        assert b"\x1b]0;owned" not in terminal.output() and b"Traceback" not in terminal.output()
+    view = Timeline(store.open("latest")).view()
+    assert view.state == "stopped" and view.test
+
+
+def test_replay_and_listing_import_nothing_heavy(store, saved):
+    saved()
+    with Terminal(store.root, command=(sys.executable, "-P", "-c", REPORTING_IMPORTS)) as terminal:
+        terminal.wait_for("Test accuracy")
+        terminal.press("3", until="Confusion")
+        terminal.press("4", until="History")
+        terminal.press("5", until="settings")
+        terminal.press("q", until="heavy: .*\n")
+        assert b"heavy: []" in terminal.output()

@@ -1,0 +1,85 @@
+from textclf.settings import RECIPES
+from textclf_tui.screens.train.choices import PRESETS
+from topics import write_rows
+from tui.app.driving import LARGE, using
+
+QUICK = {"model": "cnn", "threads": 1, "hidden_size": 8, "embedding_size": 8}
+ENDLESS = QUICK | {"epochs": 100_000, "patience": 0}
+
+
+async def test_one_key_trains_on_the_sample(store):
+    async with using(store) as user:
+        await user.choose(**QUICK, epochs=1, name="first")
+        await user.press("1", "t")
+        await user.sees("✓ finished", "Test accuracy", "CPU", "validation")
+        assert user.view.data.name == "sample"
+        assert store.open("first").status().state == "finished"
+        assert user.app.panes["train"].form.choices.name is None
+
+
+async def test_the_form_checks_what_is_typed_and_offers_every_recipe(store):
+    async with using(store) as user:
+        await user.press("2", "down", "down", "enter", *"q1", "enter")
+        await user.sees("Bad setting")
+        await user.press("backspace", "backspace", "7", "enter")
+        await user.sees("7 *")
+        assert user.app.settings.epochs == 7
+        await user.press("delete")
+        await user.until(lambda: "epochs" not in user.app.settings.model_fields_set)
+        await user.press("home", "enter")
+        await user.sees(*RECIPES)
+        await user.press("end", "enter")
+        await user.until(lambda: user.app.settings.recipe == list(PRESETS)[-1])
+
+
+async def test_a_run_pauses_predicts_and_stops(store, topics_csv):
+    async with using(store, topics_csv, size=LARGE) as user:
+        await user.choose(**ENDLESS)
+        await user.press("t")
+        await user.sees("◆ best")
+        await user.press("4", *"parcel", "enter")
+        await user.until(lambda: user.view.prompts)
+        assert user.view.state == "running"
+        await user.press("f2", "p")
+        await user.sees("‖ paused")
+        await user.press("p")
+        await user.sees("● training")
+        await user.press("s", "s")
+        await user.sees("■ stopped", "Test accuracy")
+
+
+async def test_quitting_during_a_run_asks_first(store, topics_csv):
+    async with using(store, topics_csv) as user:
+        await user.choose(**ENDLESS)
+        await user.press("t")
+        await user.sees("● training")
+        await user.press("q")
+        await user.sees("Stop and save")
+        await user.press("enter")
+        await user.until(lambda: "Stop and save" not in user.screen)
+        assert user.app.runs.trainer.busy and not user.app.runs.trainer.stopping
+        await user.press("q", "s")
+        await user.until(lambda: user.app.return_code == 0)
+        assert user.app.runs.trainer.stopping
+    assert store.open("latest").status().state == "stopped"
+
+
+async def test_a_run_that_diverges_shows_its_cause_and_the_app_goes_on(store, topics_csv):
+    async with using(store, topics_csv) as user:
+        await user.choose(**QUICK, optimizer="sgd", learning_rate=1e30, embedding_rate=0, warmup=0)
+        await user.press("t")
+        await user.sees("esc Close")
+        assert user.app.screen.error.title == user.view.error.title
+        await user.press("escape")
+        await user.sees("✗ failed", user.view.error.title, "t Train")
+
+
+async def test_a_run_that_cannot_start_says_why_and_leaves_nothing(store, tmp_path):
+    data = write_rows(tmp_path / "few.csv", [("good", "a"), ("fine", "a"), ("bad", "b"), ("poor", "b")])
+    async with using(store, data) as user:
+        await user.choose(**QUICK, device="cuda:99")
+        await user.press("t")
+        await user.sees("cuda:99", "esc Close")
+        await user.press("escape")
+        await user.sees("Next run")
+        assert not store.listings() and not user.app.runs.trainer.busy
