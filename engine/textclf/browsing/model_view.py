@@ -1,6 +1,7 @@
 """Texts as a model would see them under given settings, before any training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -8,11 +9,14 @@ from textclf.browsing.lengths import Lengths
 from textclf.browsing.scanning import Sample
 from textclf.data import Dataset
 from textclf.data.arrays import Indices
-from textclf.settings import DEFAULT_MODEL, MODELS, Settings
+from textclf.settings import MODELS, Settings
 from textclf.text.pipeline import TextPipeline, TokenView, fit_text
 
 SAMPLE_BYTES = 16 * 2**20
 VIEWED_CHARACTERS = 20_000
+# What a model reads. Only words are shown exactly: the others would have to be compiled or downloaded.
+Unit = Literal["words", "n-grams", "encoder"]
+_A_WORD_MODEL = next(name for name, kind in MODELS.items() if "words" in kind.traits)
 
 
 @dataclass(frozen=True)
@@ -28,20 +32,30 @@ class ModelView:
     rows: int  # That the vocabulary and lengths come from.
     population: int
     ignores_vectors: bool  # Pretrained vectors would make more words known.
-    stands_in: bool  # The model brings its own tokeniser, which is not loaded just to look at rows.
+    unit: Unit
 
     @staticmethod
     def of(dataset: Dataset, training_rows: Indices, settings: Settings) -> "ModelView":
         rows = training_rows if len(training_rows) else np.arange(len(dataset))
         sample = Sample.of(dataset, rows, SAMPLE_BYTES)
-        stands_in = "words" not in MODELS[settings.model].traits
-        changes = {"freeze_vectors": False, "model": DEFAULT_MODEL if stands_in else settings.model}
-        fitted = fit_text(sample.texts, settings.model_copy(update=changes), len(dataset.labels))
+        unit = next(unit for unit in get_args(Unit) if unit in MODELS[settings.model].traits)
+        fitted = fit_text(sample.texts, _in_words(settings, unit), len(dataset.labels))
         lengths = Lengths.of(fitted.lengths, fitted.pipeline.max_tokens)
-        return ModelView(
-            fitted.pipeline, lengths, len(sample.rows), len(rows), bool(settings.vectors), stands_in
-        )
+        return ModelView(fitted.pipeline, lengths, len(sample.rows), len(rows), bool(settings.vectors), unit)
 
     def see(self, text: str) -> SeenText:
         part = text[-VIEWED_CHARACTERS:] if self.pipeline.keep_last else text[:VIEWED_CHARACTERS]
-        return SeenText(self.pipeline.view(part), len(part) == len(text))
+        tokens = self.pipeline.view(part)
+        if self.unit == "encoder":  # It spells any word from pieces.
+            tokens = [replace(token, known=True) for token in tokens]
+        return SeenText(tokens, len(part) == len(text))
+
+
+def _in_words(settings: Settings, unit: Unit) -> Settings:
+    """The settings under which the word pipeline comes closest to how the model reads."""
+    if unit == "words":
+        return settings.model_copy(update={"freeze_vectors": False})
+    every_word = {"model": _A_WORD_MODEL, "vocabulary": 0, "min_count": 1}
+    if unit == "n-grams":
+        return settings.model_copy(update=every_word | {"max_tokens": 0})
+    return settings.model_copy(update=every_word | {"max_tokens": settings.max_tokens, "lowercase": False})

@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 
 from textclf.browsing import Browser, Lengths, ModelView, TellingWords
 from textclf.browsing.scanning import Sample
 from textclf.data import from_memory
-from textclf.settings import Settings
+from textclf.settings import MODELS, Settings
 
 
 def every_row(dataset):
@@ -52,14 +53,24 @@ def test_no_limit_cuts_nothing():
 
 def test_the_model_view_knows_only_training_words_and_marks_the_cut():
     dataset = from_memory(["Red apple", "green pear", "blue plum"], ["a", "b", "a"])
-    view = ModelView.of(dataset, np.array([0, 1]), Settings(max_tokens=2, min_count=1))
+    view = ModelView.of(dataset, np.array([0, 1]), Settings(model="bilstm", max_tokens=2, min_count=1))
     seen = [(token.text, token.known, token.kept) for token in view.see("RED plum pear").tokens]
     assert seen == [("red", True, True), ("plum", False, True), ("pear", True, False)]
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_has_a_view_and_only_those_that_cut_show_a_cut(model):
+    dataset = from_memory(["word " * 1000, "other"], ["a", "b"])
+    view = ModelView.of(dataset, every_row(dataset), Settings(model=model))
+    assert view.lengths.share_cut == (0 if "n-grams" in MODELS[model].traits else 0.5)
+    assert view.see("unheard").tokens[0].known == (view.unit == "encoder")
+
+
 def test_a_very_long_text_is_viewed_from_the_end_that_is_kept():
     dataset = from_memory(["one", "two"], ["a", "b"])
-    seen = ModelView.of(dataset, every_row(dataset), Settings(keep="last")).see("one " * 50_000 + "two")
+    seen = ModelView.of(dataset, every_row(dataset), Settings(model="bilstm", keep="last")).see(
+        "one " * 50_000 + "two"
+    )
     assert not seen.whole
     assert (seen.tokens[-1].text, seen.tokens[-1].kept) == ("two", True)
 

@@ -81,7 +81,7 @@ async def test_statistics_are_worked_out_only_when_shown(visit, fruit):
     async with visit(fruit) as visitor:
         assert "duplicates" not in vars(visitor.table.browser)
         await visitor.press("v")
-        await visitor.sees("median 6", "cut at")
+        await visitor.sees("median 6", "never cut")
         await visitor.press("v")
         await visitor.sees("pear   pear")
         await visitor.press("v")
@@ -94,11 +94,11 @@ async def test_the_models_view_follows_the_train_form(visit, fruit):
     async with visit(fruit, size=(200, 55)) as visitor:
         await visitor.sees("6 tokens")
         before = visitor.table.browser.splits.membership
-        visitor.app.settings = Settings(max_tokens=3, vocabulary=4, seed=1)
+        visitor.app.settings = Settings(model="bilstm", max_tokens=3, vocabulary=4, seed=1)
         await visitor.sees("a ripe ‹apple› ✂cut in crate 1", "100.0% cut at 3")
         await visitor.until(lambda: (visitor.table.browser.splits.membership != before).any())
         visitor.app.settings = Settings(model="transformer")
-        await visitor.sees("the model splits further")
+        await visitor.sees("the encoder splits them")
 
 
 async def test_hostile_text_stays_text_and_the_table_stays_aligned(visit, write):
@@ -122,7 +122,7 @@ async def test_an_enormous_text_can_be_read_to_its_end(visit, write):
     path = write("giant.csv", [(giant, "a"), *((f"short text {n}", "ab"[n % 2]) for n in range(20))])
     async with visit(path) as visitor:
         await visitor.press("enter")
-        await visitor.sees("part 1 of 501", "3,488+ cut")
+        await visitor.sees("part 1 of 501", "4,000+ tokens")
         await visitor.press("end")
         await visitor.sees("part 501 of 501", "the very end")
         await visitor.press("escape")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Grid
+from textual.containers import Grid, Horizontal
 from textual.content import Content
 from textual.timer import Timer
 from textual.widget import Widget
@@ -89,10 +89,14 @@ class ReadingDialog(Dialog[Source]):
         self._pause: Timer | None = None
 
     def body(self) -> ComposeResult:
-        with Grid(id="options"):
-            for name, field in self.fields.items():
-                yield Static(name.replace("_", " ").capitalize(), classes="muted")
-                yield field
+        names = list(self.fields)
+        half = (len(names) + 1) // 2
+        with Horizontal(id="options"):
+            for column in (names[:half], names[half:]):
+                with Grid():
+                    for name in column:
+                        yield Static(name.replace("_", " ").capitalize())
+                        yield self.fields[name]
         yield self._help
         yield self.preview
 

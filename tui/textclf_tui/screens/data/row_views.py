@@ -113,7 +113,9 @@ class RowTokens(Prose):
             return waiting(view, "Building the vocabulary…")
         seen = view.see(self.row.text)
         self.border_subtitle = _tally(seen.tokens, seen.whole)
+        by_pieces = view.unit == "n-grams" and not all(token.known for token in seen.tokens)
         notes = [
+            "An unknown word still counts by its pieces." if by_pieces else "",
             "" if seen.tokens else "Cleaning leaves nothing of this text.",
             "" if seen.whole else "Only the kept end of this very long text is shown.",
             "Words that only the pretrained vectors know are marked too." if view.ignores_vectors else "",

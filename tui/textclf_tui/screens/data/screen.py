@@ -88,6 +88,8 @@ class DataScreen(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
             return bool(self.opener.loading or self._zoomed or self._searching or self.rows.wanted.narrows)
+        if action == "search" and self._searching:
+            return False  # In the field, a slash is text.
         if action == "predict":
             return self.rows.table.row is not None
         return self._browser is not None or action not in (

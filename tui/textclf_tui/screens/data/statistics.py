@@ -87,5 +87,5 @@ def waiting(error: TextclfError | None, doing: str) -> Content:
 def caveats(view: ModelView) -> list[Content]:
     """Where a view of the texts is not exactly what training will see."""
     notes = [f"From a sample of {view.rows:,} rows."] * (view.rows < view.population)
-    notes += ["In words: the model splits further."] * view.stands_in
+    notes += ["In words: the encoder splits them."] * (view.unit == "encoder")
     return [plain(note, NOTE) for note in notes]
