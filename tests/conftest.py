@@ -36,6 +36,6 @@ def tiny_encoder(tmp_path_factory):
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        config = BertConfig(vocab_size=len(words), max_position_embeddings=64, **sizes)
+        config = BertConfig(vocab_size=len(words), max_position_embeddings=64, initializer_range=0.1, **sizes)
         BertModel(config).save_pretrained(folder)
     return folder

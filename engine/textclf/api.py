@@ -8,7 +8,7 @@ from textclf.data import Dataset, ReadOptions, Source, from_memory
 from textclf.errors import SettingsError
 from textclf.evaluation import evaluate_on
 from textclf.prediction import Predictor
-from textclf.sessions import Result, SessionStore, Timeline, read_result
+from textclf.sessions import Result, SessionStore, read_result
 from textclf.sessions.store import PathLike
 from textclf.settings import choose_options, choose_settings
 from textclf.training import start_run
@@ -40,8 +40,8 @@ def train(
         run.session.request_stop()
         run.wait()
         raise
-    if error := run.error or Timeline(run.session).view().error:
-        raise error
+    if run.failure:
+        raise run.failure
     return read_result(run.session)
 
 

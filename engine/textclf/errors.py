@@ -23,7 +23,9 @@ class TextclfError(Exception):
             return TextclfError(error.strerror, str(error.filename or ""))
         if isinstance(error, MemoryError):
             return TextclfError("Out of memory", advice="Use fewer rows or a smaller model.")
-        return TextclfError("Unexpected error", f"{type(error).__name__}: {error}")
+        unexpected = TextclfError("Unexpected error", f"{type(error).__name__}: {error}")
+        unexpected.__cause__ = error
+        return unexpected
 
 
 class DataError(TextclfError):

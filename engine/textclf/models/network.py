@@ -41,7 +41,8 @@ class Network(Trainable):
         ids = noise.replace(ids, self.settings.word_dropout, UNKNOWN)
         states = vectors = functional.embedding(ids, self.embedding)
         learning = self.training and self.trained_words > 0
-        vectors.requires_grad_(learning)
+        if learning:
+            vectors.requires_grad_()
         if vectors.is_cpu and torch.is_autocast_enabled("cpu"):
             states = vectors.bfloat16()  # Once, and early, so that all that follows moves half the bytes.
         values = self.body(noise.dropout(states, self.settings.embedding_dropout), lengths, noise)

@@ -29,6 +29,12 @@ class Transformer(Trainable):
                 if isinstance(child, nn.Dropout):
                     setattr(parent, name, _ShardDropout(child.p))
 
+    def for_training_on(self, device: torch.device) -> Self:
+        if device.type == "cpu":
+            # The CPU's fused attention takes longer over its backward pass than all else together.
+            self.body.set_attn_implementation("eager")  # type: ignore[operator]
+        return self
+
     def train(self, mode: bool = True) -> Self:
         return self
 

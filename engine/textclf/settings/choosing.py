@@ -1,5 +1,6 @@
 """From what a user typed to valid settings, and what a form or a manual says of each."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -33,7 +34,11 @@ class SettingInfo:
 
 def choose_settings(choices: Mapping[str, Any]) -> Settings:
     """Check choices, given as values or as typed text, and lay them over their recipe if they name one."""
-    choices = {name: value for name, value in choices.items() if value is not None}
+    choices = {
+        name: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for name, value in choices.items()
+        if value is not None
+    }
     for name in choices:
         _require_known("setting", name, Settings.model_fields)
     choices = {name: value for name, value in choices.items() if not (value == "auto" and _is_adaptive(name))}

@@ -18,6 +18,7 @@ _one_run_at_a_time = threading.Lock()
 class BackgroundRun:
     def __init__(self, session: Session, plan: Plan | None, release: Callable[[], None]) -> None:
         self.session = session
+        self.failure: TextclfError | None = None  # Any.
         self.error: TextclfError | None = None  # A failure that the log could not take, such as a full disk.
         self._release = release
         self._lock = RunLock(session.lock_file)
@@ -31,13 +32,13 @@ class BackgroundRun:
     def _run(self, plan: Plan | None) -> None:
         try:
             try:
-                Runner(self.session, plan).run()
+                self.failure = Runner(self.session, plan).run()
             finally:
                 self.session.stop_file.unlink(missing_ok=True)
                 self.session.pause_file.unlink(missing_ok=True)
                 self._lock.release()
         except Exception as error:
-            self.error = TextclfError.wrap(error)
+            self.failure = self.error = TextclfError.wrap(error)
         finally:
             self._release()
             self._done.set()

@@ -22,6 +22,11 @@ class Span:
     width: int
     padded: bool
 
+    @staticmethod
+    def over(rising_lengths: Indices, start: int, stop: int) -> "Span":
+        width = int(rising_lengths[stop - 1])
+        return Span(start, stop, width, padded=int(rising_lengths[start]) < width)
+
 
 class BatchOrder:
     def __init__(self, lengths: Indices, targets: Targets, batch_size: int, seed: int) -> None:
@@ -54,17 +59,19 @@ class Sharding:
 
     def cut(self, lengths: Indices, start: int, stop: int, threads: int = 0) -> list[Span]:
         """`lengths` must rise from `start` to `stop`. The longest rows come first in the result."""
+        if stop - start == 1:
+            return [Span.over(lengths, start, stop)]
         threads = threads or self.threads
         rows, width = stop - start, int(lengths[stop - 1])
-        middle = start + (rows * (threads // 2) // threads if threads > 1 else rows // 2)
-        if middle > start and (
+        middle = start + max(rows * (threads // 2) // threads if threads > 1 else rows // 2, 1)
+        if (
             rows > self.most_rows
             or (threads > 1 and (middle - start) * width > self.worthwhile_tokens)
             or self._wastes_padding(lengths[start:stop], width)
         ):
             longer = self.cut(lengths, middle, stop, threads - threads // 2)
             return longer + self.cut(lengths, start, middle, max(threads // 2, 1))
-        return [Span(start, stop, width, padded=bool(lengths[start] < width))]
+        return [Span.over(lengths, start, stop)]
 
     def _wastes_padding(self, lengths: Indices, width: int) -> bool:
         tokens = int(lengths.sum())
@@ -77,7 +84,7 @@ def scoring_spans(lengths: Indices, most_tokens: int) -> Iterator[Span]:
     while stop:
         width = int(lengths[stop - 1])
         start = max(stop - max(most_tokens // width, 1), 0)
-        yield Span(start, stop, width, padded=bool(lengths[start] < width))
+        yield Span.over(lengths, start, stop)
         stop = start
 
 

@@ -43,8 +43,8 @@ class Runner:
         self._record = Recorder(session).record
         self._best: Scores | None = None
 
-    def run(self) -> None:
-        """A failure ends up in the log, and is raised only if the log cannot take it."""
+    def run(self) -> TextclfError | None:
+        """A failure is logged and returned. It is raised only if the log cannot take it."""
         failure: TextclfError | None = None
         state: State = "failed"
         try:
@@ -62,6 +62,7 @@ class Runner:
             self._record(Ended(state="failed", failure=reason))
         else:
             self._record(Ended(state=state))
+        return failure
 
     def _prepare(self) -> None:
         self._record(Phase(name="Preparing"))

@@ -37,12 +37,13 @@ class Prepared:
 class TorchLearner:
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.device = choose_device(job.settings.device)
 
     def prepare(self) -> Generator[Phase | Notice, None, Prepared]:
         raise NotImplementedError
 
     def fit(self) -> Generator[LearnerEvent, None, None]:
-        job, device = self.job, choose_device(self.job.settings.device)
+        job, device = self.job, self.device
         bfloat16 = uses_bfloat16(device, job.settings.precision)
         keep_freed_memory()
         with crew_for(device, job.settings.threads) as self._crew, arithmetic_on(device, tf32=True):

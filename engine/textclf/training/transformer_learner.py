@@ -21,7 +21,7 @@ class TransformerLearner(TorchLearner):
         classifier = encoder.build(job.problem.outputs, job.settings.seed)
         defaults = fine_tuning(len(job.train_texts), len(job.problem.labels), classifier.config.hidden_size)
         settings = job.settings.with_defaults(defaults | {"encoder": reference})
-        network = Transformer(settings, classifier)
+        network = Transformer(settings, classifier).for_training_on(self.device)
         yield Phase(name="Tokenising")
         encode = EncoderTokenizer(encoder, settings).encode
         return Prepared(

@@ -59,8 +59,8 @@ def train(
         finally:
             run.wait()
     print_result(read_result(run.session), as_json)
-    if error := run.error or view.error:
-        raise error
+    if run.failure:
+        raise run.failure
     return 128 + signals[0] if signals and view.state == "stopped" else 0
 
 

@@ -1,0 +1,186 @@
+"""What the runner promises, whichever model it drives."""
+
+import stat
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import textclf
+from textclf.data import Source
+from textclf.errors import DataError, SessionError, SettingsError, TrainingError
+from textclf.prediction import Predictor
+from textclf.sessions import SessionStore, Timeline, read_result
+from textclf.settings import choose_settings
+from textclf.training import start_run
+from textclf.training.plan import create_run
+from textclf.training.runner import Runner
+from textclf.training.torch_learner import TorchLearner
+from topics import topic_rows, write_rows
+
+QUICK = {
+    "model": "cnn",
+    "threads": 1,
+    "epochs": 3,
+    "embedding_size": 8,
+    "hidden_size": 8,
+    "learning_rate": 0.02,
+}
+
+
+def wait_for(timeline, condition):
+    deadline = time.monotonic() + 60
+    while not condition(timeline.view()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+        timeline.refresh()
+    return timeline.view()
+
+
+@pytest.fixture
+def endless_run(topics_csv):
+    settings = choose_settings(QUICK | {"epochs": 10**6, "patience": 0})
+    run = start_run(Source(data=(str(topics_csv),)), settings, SessionStore())
+    yield run
+    if not run.wait(0):
+        run.session.request_stop()
+    assert run.wait(60)
+
+
+def test_pause_holds_the_run_and_stop_leaves_an_evaluated_model(endless_run):
+    session, timeline = endless_run.session, Timeline(endless_run.session)
+    wait_for(timeline, lambda run: run.best)
+    assert Predictor(session).predict(["invoice"])[0].label in ("billing", "delivery", "login")
+    session.request_pause()
+    step = wait_for(timeline, lambda run: run.state == "paused").step
+    time.sleep(0.3)
+    timeline.refresh()
+    assert timeline.view().step == step
+    session.request_pause(False)
+    wait_for(timeline, lambda run: run.step > step)
+    session.request_stop()
+    assert endless_run.wait(60)
+    result = read_result(session)
+    assert (result.state, session.status().state, result.test.rows) == ("stopped", "stopped", 24)
+
+
+def test_a_running_session_is_protected(endless_run, topics_csv):
+    for change in (endless_run.session.delete, lambda: endless_run.session.rename("other")):
+        with pytest.raises(SessionError, match="in use"):
+            change()
+    with pytest.raises(TrainingError, match="under way"):
+        textclf.train(topics_csv, **QUICK)
+
+
+def test_the_test_split_influences_nothing(topics_csv, tmp_path):
+    honest = write_rows(tmp_path / "a.csv", topic_rows(30, seed=1))
+    wrong = write_rows(tmp_path / "b.csv", [(f"{text} novel", "aaa") for text, _ in topic_rows(50, seed=2)])
+    first, second = (textclf.train(topics_csv, test=test, **QUICK) for test in (honest, wrong))
+    assert first.validation == second.validation
+    assert second.test.accuracy == 0
+    for name in ("best.safetensors", "text.json"):
+        assert Path(first, "model", name).read_bytes() == Path(second, "model", name).read_bytes()
+
+
+def test_the_best_epoch_is_kept_and_training_stops_early(topics_csv, tmp_path):
+    swapped = {"billing": "login", "login": "delivery", "delivery": "billing"}
+    validation = write_rows(
+        tmp_path / "v.csv", [(text, swapped[label]) for text, label in topic_rows(30, seed=1)]
+    )
+    result = textclf.train(
+        topics_csv, validation=validation, **QUICK | {"epochs": 30, "patience": 2, "metric": "loss"}
+    )
+    epochs = Timeline(SessionStore().open(result)).view().epochs
+    assert len(epochs) == result.best_epoch + 2
+    assert result.best_epoch == min(epochs, key=lambda epoch: epoch.validation_loss).epoch
+    assert textclf.evaluate(result, validation).test.confusion == result.validation.confusion
+
+
+def test_a_nan_loss_fails_the_run_and_keeps_the_best_checkpoint(topics_csv, monkeypatch):
+    weights = TorchLearner.weights
+
+    def weights_then_poison(learner):
+        saved = weights(learner)
+        learner._prepared.network.embedding.fill_(float("nan"))
+        return saved
+
+    monkeypatch.setattr(TorchLearner, "weights", weights_then_poison)
+    with pytest.raises(TrainingError, match="NaN"):
+        textclf.train(topics_csv, name="diverged", **QUICK)
+    result = textclf.evaluate("diverged")
+    assert (result.state, result.best_epoch, result.test.rows) == ("failed", 1, 24)
+    assert sum(textclf.load("diverged").predict(["invoice"])[0].probabilities.values()) == pytest.approx(1)
+
+
+def test_the_runner_needs_only_the_folder(topics_csv):
+    session, _ = create_run(Source(data=(str(topics_csv),)), choose_settings(QUICK), SessionStore())
+    assert session.status().state == "queued"
+    Runner(SessionStore().open(session.name)).run()
+    assert read_result(session).test == textclf.train(topics_csv, **QUICK).test
+
+
+def test_a_session_is_private_and_stands_alone(tmp_path):
+    data = write_rows(tmp_path / "data.csv", topic_rows())
+    result = textclf.train(data, **QUICK)
+    assert stat.S_IMODE(Path(result).stat().st_mode) == 0o700
+    data.unlink()
+    moved = Path(result).rename(tmp_path / "moved")
+    saved = pq.read_table(moved / "test.parquet").to_pydict()
+    assert textclf.evaluate(moved).test == result.test
+    for ours, theirs in zip(
+        textclf.load(moved).predict_proba(saved["text"]), saved["probabilities"], strict=True
+    ):
+        assert ours == pytest.approx(theirs, abs=1e-5)
+
+
+def test_evaluating_other_data_matches_labels_and_counts_trained_rows(topics_csv, tmp_path):
+    result = textclf.train(topics_csv, **QUICK)
+    assert textclf.evaluate(result, topics_csv).trained_rows == 192
+    other = write_rows(tmp_path / "o.csv", [("refund invoice fee", "BILLING"), ("a new thing", "sales")])
+    evaluated = textclf.evaluate(result, other)
+    assert (evaluated.test.accuracy, evaluated.trained_rows) == (0.5, 0)
+    with pytest.raises(DataError, match="No label in common"):
+        textclf.evaluate(result, ["invoice", "parcel"], [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("choices", "error", "words"),
+    [
+        ({"learning_rat": 1}, SettingsError, "Did you mean learning_rate"),
+        ({"lr": 1}, SettingsError, "Did you mean learning_rate"),
+        ({"dropout": 2}, SettingsError, "dropout=2"),
+        ({"learning_rate": "nan"}, SettingsError, "learning_rate=nan"),
+        ({"model": "lstm", "stride": 2}, SettingsError, "lstm has no stride"),
+        ({"device": "cuda:99"}, SettingsError, "No such device: cuda:99"),
+        ({"positive": "billing"}, SettingsError, "multiclass"),
+        ({"freeze_vectors": True}, SettingsError, "No vectors"),
+        ({"vectors": "missing.txt"}, DataError, "missing.txt"),
+        ({"classes": ["billing"]}, DataError, "Only one class"),
+        ({"name": "../up"}, SessionError, "Bad session name"),
+    ],
+)
+def test_a_bad_request_is_explained_and_leaves_no_session(topics_csv, choices, error, words):
+    with pytest.raises(error, match=words):
+        textclf.train(topics_csv, **QUICK | choices)
+    assert SessionStore().listings() == []
+
+
+def test_a_recipe_takes_its_own_column_and_classes_unless_the_user_chose(tmp_path):
+    flags = [
+        (text, int(label == "billing"), int(i % 2 == 0)) for i, (text, label) in enumerate(topic_rows(60))
+    ]
+    source = Source(data=(str(write_rows(tmp_path / "t.csv", flags, ("text", "toxic", "insult"))),))
+    _, plan = create_run(source, choose_settings({"recipe": "toxic-bilstm"}), SessionStore())
+    assert (plan.problem.task, plan.dataset.reading.label) == ("binary", ("toxic",))
+
+    groups = ["comp.graphics", "rec.autos", "rec.motorcycles", "sci.med", "talk.politics.misc"]
+    posts = write_rows(
+        tmp_path / "n.csv", [(text, groups[i % 5]) for i, (text, _) in enumerate(topic_rows(60))]
+    )
+    settings = choose_settings({"recipe": "newsgroups-lstm"})
+    assert (
+        "rec.autos" not in create_run(Source(data=(str(posts),)), settings, SessionStore())[1].problem.labels
+    )
+    chosen = Source(data=(str(posts),), options={"classes": groups[:2]})
+    assert create_run(chosen, settings, SessionStore())[1].problem.labels == groups[:2]

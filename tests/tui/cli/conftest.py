@@ -1,0 +1,47 @@
+import io
+import json
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+import textclf
+from textclf_tui.cli import main
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        assert self.status == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def json(self):
+        [value] = self.lines
+        return value
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs the real entry point in this process, which spares each test the imports."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["textclf-tui", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return Outcome(ending.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def trained(topics_csv, tmp_path_factory):
+    return textclf.train(
+        topics_csv, model="cnn", epochs=4, threads=1, sessions=tmp_path_factory.mktemp("runs")
+    ).session

@@ -1,0 +1,127 @@
+import csv
+import json
+
+import pytest
+
+from topics import topic_rows, write_rows
+
+QUICK = ("--model", "cnn", "--epochs", 2, "--set", "threads=1")
+HOSTILE = "[/url]\x1b]0;title\x07\x9b2J"
+
+
+def test_train_prints_only_the_agreed_json_and_logs_plain_lines(command, topics_csv):
+    outcome = command("train", topics_csv, *QUICK, "--name", "first", "--json")
+    result = outcome.json
+    assert result["state"] == "finished"
+    assert min(result["seconds"]["prepare"], result["seconds"]["fit"], result["rows_per_second"]) > 0
+    for split in ("validation", "test"):
+        assert {"rows", "accuracy", "macro_f1", "roc_auc", "average_precision", "per_class"} <= set(
+            result[split]
+        )
+    assert "Epoch 2" in outcome.err
+    assert not {"\r", "\x1b"} & set(outcome.err)
+    assert command("evaluate", "latest", "--json").json == result
+    assert [(each["name"], each["state"]) for each in command("sessions", "--json").json] == [
+        ("first", "finished")
+    ]
+    assert "first" in command("sessions").out
+    assert "Epoch 2" in command("replay", "first").out
+    assert command("replay", "first", "--json").lines[-1]["state"] == "finished"
+
+
+def test_evaluate_shows_the_baseline_and_scores_other_data(command, trained, tmp_path):
+    assert "Always billing" in command("evaluate", trained).out
+    other = write_rows(tmp_path / "other.csv", topic_rows(33, seed=5))
+    assert command("evaluate", trained, other, "--json").json["test"]["rows"] == 33
+
+
+def test_inspect(command, topics_csv):
+    summary = command("inspect", topics_csv, "--classes", "billing, login", "--limit", 40, "--json").json
+    assert (summary["task"], summary["rows"], summary["labels"]) == (
+        "binary",
+        40,
+        {"billing": 20, "login": 20},
+    )
+    rows = command("inspect", topics_csv, "--text", 1, "--rows").lines
+    assert [(row["text"], row["label"]) for row in rows] == topic_rows()
+
+
+def test_predict_answers_each_input_in_order(command, trained):
+    from_arguments = command("predict", trained, "refund invoice", "", "parcel courier", "--json").lines
+    assert [from_arguments[0]["label"], from_arguments[2]["label"]] == ["billing", "delivery"]
+    assert sum(from_arguments[1]["probabilities"].values()) == pytest.approx(1)
+    piped = command(
+        "predict", trained, "--json", stdin=b"\xef\xbb\xbfrefund invoice\r\n\r\nparcel courier"
+    ).lines
+    assert [answer["label"] for answer in piped] == [answer["label"] for answer in from_arguments]
+    assert command("predict", trained, "refund invoice").out.startswith("billing\t")
+
+
+def test_predict_keeps_every_row_and_column_of_a_file(command, trained, tmp_path):
+    rows = [("007", "refund invoice", "x"), ("8", "", "=1+1"), ("9", "parcel\ncourier", "")]
+    source = write_rows(tmp_path / "in.csv", rows, ("id", "text", "prediction"))
+    assert command("predict", trained, "--file", source, "--output", tmp_path / "out.csv").status == 0
+    with (tmp_path / "out.csv").open(newline="") as file:
+        written = list(csv.DictReader(file))
+    assert [(row["id"], row["prediction"]) for row in written] == [("007", "x"), ("8", "'=1+1"), ("9", "")]
+    assert [written[0]["prediction_2"], written[2]["prediction_2"]] == ["billing", "delivery"]
+    assert len(command("predict", trained, "--file", source, "--json").lines) == 3
+    before = source.read_bytes()
+    assert command("predict", trained, "--file", source, "--output", source).status == 1
+    assert source.read_bytes() == before
+
+
+def test_users_text_stays_text(command, tmp_path):
+    rows = [(f"{text} {HOSTILE}", label + HOSTILE) for text, label in topic_rows(60)]
+    data = write_rows(tmp_path / "[b]\x1b[2J.csv", rows)
+    outcomes = [
+        command("inspect", data),
+        command("inspect", data, "--rows"),
+        command("train", data, *QUICK),
+        command("predict", "latest", HOSTILE),
+        command("replay", "latest"),
+        command("inspect", data, "--label", HOSTILE),
+    ]
+    for outcome in outcomes:
+        assert "[/url]" in outcome.out + outcome.err
+    for outcome in (*outcomes, command("sessions")):
+        assert not {"\x1b", "\x07", "\x9b"} & set(outcome.out + outcome.err)
+    assert json.loads(outcomes[1].out.splitlines()[0])["text"] == rows[0][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["train", "missing.csv"], 1, "missing.csv"),
+        (["missing.csv"], 1, "missing.csv"),
+        (["train", "DATA", "--label", "nope"], 1, "nope"),
+        (["train", "DATA", "--classes", "billing"], 1, "Only one class"),
+        (["train", "DATA", "--set", "nope=1"], 1, "Unknown setting"),
+        (["train", "DATA", "--set", "epochs"], 2, "KEY=VALUE"),
+        (["train", "DATA", "--model", "bert"], 1, "Unknown model"),
+        (["train", "DATA", "--model", "cnn", "--device", "cuda:99"], 1, "No such device"),
+        (["train", "DATA", "--limit", "0"], 1, "limit=0"),
+        (["trian", "DATA"], 2, "Did you mean train"),
+        (["predict", "latest", "hello"], 1, "No finished session"),
+        (["replay", "nope"], 1, "No such session"),
+        (["DATA"], 1, "No terminal"),
+    ],
+)
+def test_a_mistake_gets_one_line(command, topics_csv, arguments, status, words):
+    outcome = command(*(topics_csv if argument == "DATA" else argument for argument in arguments))
+    assert (outcome.status, outcome.out) == (status, "")
+    [line] = outcome.err.splitlines()
+    assert words in line
+
+
+def test_a_diverging_run_fails_with_its_cause(command, topics_csv):
+    outcome = command("train", topics_csv, *QUICK, "--set", "learning_rate=1e30", "--json")
+    assert (outcome.status, json.loads(outcome.out)["state"]) == (1, "failed")
+    assert "NaN" in outcome.err.splitlines()[-1]
+
+
+def test_every_command_has_help_with_an_example(command):
+    from textclf_tui.cli.group import commands
+
+    for name in commands.commands:
+        assert "Example: textclf-tui" in command(name, "--help").out
