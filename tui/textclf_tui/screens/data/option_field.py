@@ -8,6 +8,7 @@ from typing import ClassVar, Literal, get_args, get_origin
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from textclf.data.reading import clip
 from textclf.data.source import ReadOptions
 from textclf_tui.display import shown
 from textclf_tui.screens.dialogs import TextField
@@ -53,7 +54,8 @@ class OptionField(TextField):
     def guess(self, value: object, columns: Sequence[str]) -> None:
         """Show what the reader takes while the field is empty."""
         if not self.value:
-            self.placeholder = f"auto: {_typed(value)}" if _typed(value) else "auto"
+            guessed = f"auto: {_typed(value)}" if _typed(value) else "auto"
+            self.placeholder = clip(guessed, max(self.size.width, 12))  # Or it wraps out of sight.
         if self._names_columns and columns:
             self._values = tuple(_typed((column,) if self._several else column) for column in columns)
 
