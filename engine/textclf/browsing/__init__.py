@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from textclf.browsing.browser import Selection as Selection
     from textclf.browsing.duplicates import Duplicates as Duplicates
     from textclf.browsing.lengths import Lengths as Lengths
+    from textclf.browsing.memory import releasing_memory as releasing_memory
     from textclf.browsing.model_view import ModelView as ModelView
     from textclf.browsing.pattern import Pattern as Pattern
     from textclf.browsing.telling import TellingWords as TellingWords
@@ -25,5 +26,6 @@ __getattr__ = lazy_exports(
         "Pattern": "pattern",
         "Selection": "browser",
         "TellingWords": "telling",
+        "releasing_memory": "memory",
     },
 )

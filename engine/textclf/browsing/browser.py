@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from textclf.browsing.duplicates import Duplicates
+from textclf.browsing.memory import releasing_memory
 from textclf.browsing.pattern import Pattern
 from textclf.browsing.query import Query, SortKey
 from textclf.browsing.scanning import Cancelled, blocks, never, text_start
@@ -106,7 +107,8 @@ class Browser:
 
     def _sort_keys(self, key: SortKey) -> NDArray[Any]:
         if key == "text":
-            return self._text_ranks
+            with releasing_memory():
+                return self._text_ranks
         if key == "length":
             return self._lengths
         if key == "split":

@@ -19,7 +19,7 @@ from textclf_tui.screens.pane import Pane
 
 if TYPE_CHECKING:
     from textclf.browsing import Browser
-    from textclf.data import AmbiguousError
+    from textclf.data import AmbiguousError, Dataset
 
 
 class Opener:
@@ -63,25 +63,17 @@ class Opener:
         if not self._whole:
             return
         dataset, settings = self._whole.dataset, self._workbench.settings
-        seed, validation, test = split_by = settings.seed, settings.validation_share, settings.test_share
+        split_by = settings.seed, settings.validation_share, settings.test_share
         if split_by != self._split_by:
             self._split_by = split_by
             self._splitting.start(
-                lambda _: browsing.Browser(
-                    dataset, data.make_splits(dataset, seed=seed, validation=validation, test=test)
-                ),
-                self._divided,
-                self._workbench.show_error,
+                lambda _: _with_splits(dataset, *split_by), self._divided, self._workbench.show_error
             )
 
     def _read_whole(self, source: Source, first_rows: Browser | None) -> None:
         self._first_rows = first_rows
         self._changed()
-        self._reading.start(
-            lambda cancelled: browsing.Browser(data.load(source, cancelled=cancelled)),
-            self._loaded,
-            self._failed,
-        )
+        self._reading.start(partial(_every_row, source), self._loaded, self._failed)
 
     def _loaded(self, whole: Browser) -> None:
         self._whole, self._split_by = whole, None
@@ -126,3 +118,15 @@ def _first_rows(source: Source, cancelled: Cancelled) -> Browser | None:
         if all(Path(name).exists() for name in source.data):
             return browsing.Browser(data.preview(source, cancelled=cancelled))
     return None
+
+
+def _every_row(source: Source, cancelled: Cancelled) -> Browser:
+    with browsing.releasing_memory():
+        return browsing.Browser(data.load(source, cancelled=cancelled))
+
+
+def _with_splits(dataset: Dataset, seed: int, validation: float, test: float) -> Browser:
+    with browsing.releasing_memory():
+        return browsing.Browser(
+            dataset, data.make_splits(dataset, seed=seed, validation=validation, test=test)
+        )

@@ -38,7 +38,7 @@ class OnDemand(Generic[ValueT]):
         return self._outcome
 
     def _in_turn(self, cancelled: Cancelled) -> ValueT | None:
-        with _ONE_AT_A_TIME:
+        with _ONE_AT_A_TIME, browsing.releasing_memory():
             return None if cancelled() else self._work(cancelled)
 
     def _settle(self, outcome: ValueT | TextclfError | None) -> None:
