@@ -25,7 +25,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 SEARCHES = {
-    "plain search": {"search": "the sea", "regex": False, "match_case": True},
+    "plain search": {"search": "e sea", "regex": False, "match_case": True},
     "search in any case": {"search": "CAFÉ", "regex": False, "match_case": False},
     "regular expression": {"search": r"\b(sea|tin)\w* .*\d{3}7$", "regex": True, "match_case": False},
 }
@@ -55,7 +55,7 @@ async def press(app, table, key):
     began, before = time.perf_counter(), table.cursor
     app.post_message(Key(key, None))
     await until(lambda: table.cursor != before)
-    await until(lambda: app.panes["data"].row_text.row.number == table.row)
+    await until(lambda: getattr(app.panes["data"].row_text.row, "number", None) == table.row)
     await painted(app)
     return (time.perf_counter() - began) * 1000
 
@@ -125,8 +125,8 @@ def measure(path, columns, lines):
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
     command = [sys.executable, __file__, "--child", str(path), str(report), str(time.time())]
-    size = {"COLUMNS": str(columns), "LINES": str(lines)}
-    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=os.environ | size):
+    told = {"COLUMNS": str(columns), "LINES": str(lines), "COLORTERM": "truecolor"}
+    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=os.environ | told):
         os.close(terminal)
         last = b""
         with contextlib.suppress(OSError):  # Linux ends a pseudo-terminal with an error.
