@@ -28,7 +28,7 @@ CENTRE_FILE = "centre.safetensors"
 class HybridLearner(NgramLearner):
     def _defaults(self) -> dict[str, Any]:
         encoder = choose_encoder(self._job.settings, self._job.train_texts, fine_tuning=False)
-        return super()._defaults() | {"encoder": encoder, "epochs": 10}
+        return super()._defaults() | {"encoder": encoder, "epochs": 8}
 
     def _embed(self, texts: Strings) -> Generator[Phase, None, Singles | None]:
         settings = self._settings

@@ -35,7 +35,8 @@ from textclf.training.learner import Job, LearnerEvent
 
 MOST_FEATURES = 2**20
 MOST_WEIGHTS = 2**27  # Features times classes, which bounds the memory.
-STEP_READS = 20_000_000  # Table rows read between reports: a small part of a second.
+RIVALRY = 0.3  # A row is a negative for every other class, so among many it counts for more in its own.
+STEP_READS = 40_000_000  # Table rows read between reports: a small part of a second.
 FEWEST_STEPS = 4  # In an epoch, so that even a small run draws a curve.
 REPORTED_ROWS = 256  # Of each step, scored before they are learned from, for the running loss and accuracy.
 
@@ -130,11 +131,14 @@ class NgramLearner:
         return rows[known], classes[known]
 
     def _new_solver(self, weighting: Weighting, positives: Indices) -> Solver:
-        weights = np.ones((self._problem.outputs, 2))  # On a negative row, and on a positive one.
+        problem = self._problem
+        weights = np.ones(problem.outputs)
         if self._settings.class_weights:
-            weights[:, 1] = self._problem.class_weights(self._job.train_targets)
-        solver = Solver(self._matrix, weighting.squared_scales, self._settings.cost * weights)
-        weighted, negatives = positives * weights[:, 1], len(self._train_rows) - positives
+            weights = problem.class_weights(self._job.train_targets).astype(float)
+        rivals = problem.outputs - 1 if problem.task == "multiclass" else 1
+        costs = np.stack([np.ones(problem.outputs), weights * rivals**RIVALRY], axis=1) * self._settings.cost
+        solver = Solver(self._matrix, weighting.squared_scales, costs)
+        weighted, negatives = positives * weights, len(self._train_rows) - positives
         solver.start_from(0, (weighted - negatives) / (weighted + negatives) / BIAS)
         return solver
 

@@ -17,6 +17,7 @@ WORD, PHRASE, PIECE = KINDS = range(3)
 SHORTEST_PIECE = 3
 # A word seen this often has evidence enough of its own. Most of a large corpus is then never spelled out.
 COMMON_WORD_COUNT = 3000
+WORD_PRIORITY = 10  # Where room is short, a word's many pieces must not crowd out words themselves.
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,20 @@ class Found:
     understood: Mask
 
     @staticmethod
-    def join(parts: Sequence["Found"]) -> "Found":
-        return Found(
-            Ragged.concatenate([part.features for part in parts]),
+    def join(parts: list["Found"]) -> "Found":
+        """Empties the list as it goes, so that the features are never in memory twice."""
+        lengths = np.concatenate([part.features.lengths for part in parts])
+        whole = Found(
+            Ragged.from_lengths(np.empty(lengths.sum(), np.int32), lengths),
             np.concatenate([part.unknown for part in parts]),
             np.concatenate([part.understood for part in parts]),
         )
+        unfilled = len(whole.features.values)
+        while parts:
+            values = parts.pop().features.values
+            whole.features.values[unfilled - len(values) : unfilled] = values
+            unfilled -= len(values)
+        return whole
 
 
 class Vocabulary:
@@ -61,7 +70,7 @@ class Vocabulary:
         tallies = (words.keys, word_counts), _phrase_tally(blocks), (pieces.keys, piece_counts)
         keys, counts = map(np.concatenate, zip(*tallies, strict=True))
         kinds = np.repeat(KINDS, [len(tally[0]) for tally in tallies])
-        kept = _commonest(counts, most_features)
+        kept = _commonest(counts * np.where(kinds == WORD, WORD_PRIORITY, 1), most_features)
         kept = kept[np.argsort(kinds[kept].astype(np.uint8), kind="stable")]
         common_words = int((counts[kept[kinds[kept] == WORD]] >= COMMON_WORD_COUNT).sum())
         return cls(keys[kept], np.bincount(kinds[kept], minlength=len(KINDS)), common_words, longest_piece)

@@ -139,7 +139,7 @@ class Settings(BaseModel):
         True, description="Keep the encoder's word embeddings unchanged, which is much faster."
     )
     encoder_weight: Annotated[float, EMBEDDED] = Field(
-        1.0, gt=0, le=100, description="Length of a text's embedding, where its n-grams have length 1."
+        1.25, gt=0, le=100, description="Weight of a text's embedding, where its n-grams have weight 1."
     )
 
     cost: Annotated[float, LINEAR, ADAPTIVE] = Field(
