@@ -17,6 +17,7 @@ rows, else -tall.
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Iterable
@@ -53,7 +54,7 @@ if TYPE_CHECKING:
     from textclf_tui.screens.predict import PredictScreen
     from textclf_tui.screens.train import TrainScreen
 
-# Each pane is imported and mounted when it is first shown, which keeps the first paint quick.
+# Only the first pane is imported before the first paint. The others follow one by one.
 TABS = {
     "data": "textclf_tui.screens.data:DataScreen",
     "train": "textclf_tui.screens.train:TrainScreen",
@@ -61,6 +62,8 @@ TABS = {
     "predict": "textclf_tui.screens.predict:PredictScreen",
     "sessions": "textclf_tui.screens.sessions:SessionsScreen",
 }
+GC_THRESHOLD = 20_000  # A paint makes thousands of objects, and by default sets off many collections.
+PREPARE_SECONDS = 0.3
 WARM_UP_SECONDS = 2.0  # After the data is shown. Someone who is only after a saved session has left by then.
 
 
@@ -106,10 +109,10 @@ class Workbench(App[None], inherit_bindings=False):
         self.runs = Runs(self)
         self.tab = ""
         self.panes: dict[str, Pane] = {}
-        self._train_when_loaded = False
+        self._train_when_loaded = self._has_begun_reading = False
         self._tab_bar, self._key_bar, self._replay_bar = TabBar(list(TABS)), KeyBar(), ReplayBar()
         self._pane_holder, self._too_small = Container(id="panes"), TooSmall()
-        self._switching = asyncio.Lock()
+        self._mounting = asyncio.Lock()
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -125,6 +128,11 @@ class Workbench(App[None], inherit_bindings=False):
             self.runs.open_session(self._replay, self._speed)
         await self.action_show_tab("train" if self._replay else "data")
 
+    def on_ready(self) -> None:
+        # Data is left out: it starts to read as it is mounted, which a replay has no use for.
+        for turn, tab in enumerate(list(TABS)[1:]):
+            self.set_timer(PREPARE_SECONDS * (turn + 2), partial(self._prepare, tab))
+
     def on_resize(self, event: events.Resize) -> None:
         self._too_small.display = event.size.width < SMALLEST.width or event.size.height < SMALLEST.height
 
@@ -133,12 +141,14 @@ class Workbench(App[None], inherit_bindings=False):
 
     def use_dataset(self, dataset: Dataset | None) -> None:
         self.dataset = dataset
-        waiting, self._train_when_loaded = self._train_when_loaded, False
         self.show_run()
         if dataset is not None:
             self.set_timer(WARM_UP_SECONDS, self._warm_up)
-            if waiting:
+            if self._train_when_loaded:
                 self.call_later(self.action_train)
+        if dataset is not None or self._has_begun_reading:  # An early t was not meant for other data.
+            self._train_when_loaded = False
+        self._has_begun_reading = True
 
     def open_in_predict(self, text: str) -> None:
         async def show() -> None:
@@ -159,7 +169,7 @@ class Workbench(App[None], inherit_bindings=False):
         self._tab_bar.status = run_status(run.session.name, run.view) if run else [Content()]
         self._tab_bar.redraw()
         self._replay_bar.show(run.replay if run else None)
-        if pane and pane.is_mounted:
+        if pane:
             pane.show_run(run)
         self._key_bar.redraw()
 
@@ -175,16 +185,12 @@ class Workbench(App[None], inherit_bindings=False):
         return True
 
     async def action_show_tab(self, tab: str) -> None:
-        async with self._switching:
-            if tab not in self.panes:
-                kind = resolve_name(TABS[tab])
-                self.panes[tab] = kind(self._source) if tab == "data" else kind()
-                await self._pane_holder.mount(self.panes[tab])
-            self.tab = tab
-            for name, pane in self.panes.items():
-                pane.display = name == tab
-            self.show_run()
-            self.panes[tab].entered()
+        await self._prepare(tab)
+        self.tab = tab
+        for name, pane in self.panes.items():
+            pane.display = name == tab
+        self.show_run()
+        self.panes[tab].entered()
         if tab == "train":
             self._warm_up()
 
@@ -194,7 +200,7 @@ class Workbench(App[None], inherit_bindings=False):
         if self.dataset is None:
             await self.action_show_tab("data")
             self._train_when_loaded = True
-            self.notify("Training starts as soon as the data has been read.", timeout=2)
+            self.notify("Waiting for the data to be read.", timeout=2)
             return
         dataset = self.dataset
         await self.action_show_tab("train")
@@ -216,9 +222,7 @@ class Workbench(App[None], inherit_bindings=False):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def action_help(self) -> None:
-        self.push_screen(
-            HelpDialog({self.tab.title(): self._pane_keys(), "Everywhere": list(key_table([self]))})
-        )
+        self.push_screen(HelpDialog(self.tab.title(), self._pane_keys(), list(key_table([self]))))
 
     async def action_quit(self) -> None:
         def answered(choice: str | None) -> None:
@@ -245,6 +249,15 @@ class Workbench(App[None], inherit_bindings=False):
                 run = partial(self.run_action, entry.binding.action, entry.node)
                 yield SystemCommand(entry.meaning, " ".join(entry.keys), run)
 
+    async def _prepare(self, tab: str) -> None:
+        async with self._mounting:
+            if tab not in self.panes and self._pane_holder.is_attached:
+                kind = resolve_name(TABS[tab])
+                pane = kind(self._source) if tab == "data" else kind()
+                pane.display = False
+                await self._pane_holder.mount(pane)
+                self.panes[tab] = pane
+
     def _pane_keys(self) -> list[KeyEntry]:
         return list(key_table(self.panes[self.tab].walk_children(with_self=True)[::-1]))
 
@@ -265,6 +278,8 @@ def run_app(
     *, store: SessionStore, source: Source | None = None, replay: Session | None = None, speed: float = 1.0
 ) -> None:
     """Returns once the screen has closed and any run that it started has been saved."""
+    gc.freeze()
+    gc.set_threshold(GC_THRESHOLD)
     app = Workbench(store=store, source=source, replay=replay, speed=speed)
     trainer = app.runs.trainer
 

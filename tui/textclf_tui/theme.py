@@ -22,12 +22,12 @@ LABEL_COLOURS = len(_DARK_LABELS.split())
 # From a few rows to all of them, for the confusion matrix. The tints survive being cut to 256 colours.
 SHADES = 6
 _DARK_SHADES = {
-    "right": "#24303c #1f4460 #1f5480 #2563a0 #2f72bd #3a82d7",
-    "wrong": "#302a2c #4d2a30 #732c38 #962e44 #b53352 #d73a5f",
+    "right": "#2a2c30 #1f2f60 #1f5080 #2560a0 #2a70c4 #2f82d7",
+    "wrong": "#302a2b #4d292f #782a2f #a02c2f #c42f40 #d72f5f",
 }
 _LIGHT_SHADES = {
     "right": "#dfe8f8 #d0dfff #afd0ff #87afff #2f72d7 #005fd7",
-    "wrong": "#fbe4e4 #ffd2d2 #ffafaf #ff8791 #d73a5f #d7005f",
+    "wrong": "#e8e2e2 #ffd2d2 #ffafaf #ff8791 #d73a5f #d7005f",
 }
 
 

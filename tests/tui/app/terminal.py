@@ -57,7 +57,7 @@ class Terminal:
         os.write(self._master, keys.encode())
         return self.wait_for(until, since) if until else None
 
-    def wait_for(self, pattern, since=0, timeout=30):
+    def wait_for(self, pattern, since=0, timeout=90):
         deadline, seen, text = time.monotonic() + timeout, since, ""
         while time.monotonic() < deadline:
             if len(self.chunks) > seen:

@@ -4,7 +4,7 @@ import signal
 import sys
 
 from textclf.sessions import Timeline
-from tui.app.terminal import Terminal
+from tui.app.terminal import DOWN, ENTER, Terminal
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 REPORTING_IMPORTS = """
@@ -43,6 +43,19 @@ def test_sigterm_stops_and_saves_and_no_escape_bytes_get_out(store, hostile_csv)
         assert b"\x1b]0;owned" not in terminal.output() and b"Traceback" not in terminal.output()
     view = Timeline(store.open("latest")).view()
     assert view.state == "stopped" and view.test
+
+
+def test_keys_that_arrive_together_keep_their_order(store, saved):
+    older, newer = saved(name="older"), saved("binary")
+    if older.manifest.created > newer.manifest.created:
+        older, newer = newer, older
+    with Terminal("--sessions", store.root, environment=ONE_THREAD) as terminal:
+        terminal.wait_for("Quit")
+        terminal.press("5", until="settings")
+        terminal.press(DOWN + ENTER, until="Confusion")
+        terminal.press("4", until="Type above")
+        terminal.press(f"late parcel{ENTER}invoice{ENTER}", until=r"% +invoice")
+    assert [prompt.text for prompt in Timeline(older).view().prompts] == ["late parcel", "invoice"]
 
 
 def test_replay_and_listing_import_nothing_heavy(store, saved):

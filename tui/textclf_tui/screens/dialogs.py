@@ -148,6 +148,7 @@ class TextField(Input):
 class OptionDialog(Dialog[str]):
     """One of several names, each with a line about it."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", show=False)]
     AUTO_FOCUS = "Table"
 
     def __init__(self, heading: str, options: Mapping[str, str], current: str, note: str = "") -> None:

@@ -1,6 +1,6 @@
 """Help for the pane in view, made from the key table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -22,9 +22,12 @@ class HelpDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "cancel", show=False)]
     AUTO_FOCUS = ".dialog-body"
 
-    def __init__(self, sections: Mapping[str, Sequence[KeyEntry]]) -> None:
+    def __init__(self, pane: str, pane_keys: Sequence[KeyEntry], app_keys: Sequence[KeyEntry]) -> None:
         super().__init__("Help")
-        self._sections = sections
+        self._sections: dict[str, list[KeyEntry]] = {pane: [], "Everywhere": list(app_keys)}
+        for entry in pane_keys:
+            group = entry.binding.group
+            self._sections.setdefault(group.description if group else pane, []).append(entry)
 
     def body(self) -> ComposeResult:
         lines = [plain(GETTING_AROUND, "$muted")]

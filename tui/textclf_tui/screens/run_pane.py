@@ -18,8 +18,11 @@ NO_RUN = hinted("No run is open.", TRAIN_HINT, SESSIONS_HINT)
 STOP_AND_SAVE = Choice("stop", "Stop and save", "s")
 
 
+REPLAY = Binding.Group("Replay")
+
+
 def _replay_key(key: str, call: str, name: str, meaning: str, show: bool = False) -> Binding:
-    return Binding(key, f"replay({call})", name, tooltip=f"Replay: {meaning}", show=show)
+    return Binding(key, f"replay({call})", name, tooltip=f"Replay: {meaning}", show=show, group=REPLAY)
 
 
 def waiting_for_epoch(run: OpenRun | None) -> Content:
@@ -57,7 +60,9 @@ class RunPane(Pane):
         _replay_key("minus", "'change_speed', -1", "Slower", "slower"),
         _replay_key("plus,equals_sign", "'change_speed', 1", "Faster", "faster"),
         _replay_key("0", "'seek', 0", "Restart", "go to the start"),
-        Binding("x", "end_replay", "End replay", tooltip="Replay: end it, and keep the session open"),
+        Binding(
+            "x", "end_replay", "End replay", tooltip="Replay: end it, and keep the session open", group=REPLAY
+        ),
     ]
 
     def __init__(self) -> None:

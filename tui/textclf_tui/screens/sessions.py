@@ -30,9 +30,7 @@ NO_SESSIONS = hinted("Every run is saved here as it goes. There is none yet.", T
 
 class SessionsScreen(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "enter", "open", "Open", tooltip="Open the session in Train, Evaluate and Predict", priority=True
-        ),
+        Binding("enter", "open", "Open", tooltip="Open the session in Train, Evaluate and Predict"),
         Binding("r", "replay", "Replay", tooltip="Play the run back as it happened"),
         Binding("n", "rename", "Rename", tooltip="Rename the session"),
         Binding("d,delete", "delete", "Delete", tooltip="Delete the session, after asking"),

@@ -47,22 +47,23 @@ class LineView(ScrollView, can_focus=False):
                 self._strips.pop(y, None)
                 self.refresh(Region(0, y, self.size.width, 1))
 
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._drawn_for = None
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._keep_current()
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        self._keep_current()
         if y >= len(self._lines):
             return Strip.blank(self.size.width, self.rich_style)
         if y not in self._strips:
             line = self._lines[y]
             strips = Visual.to_strips(self, line, max(line.cell_length, 1), 1, self.visual_style, pad=True)
-            self._strips[y] = strips[0]
+            self._strips[y] = strips[0].simplify()
         return self._strips[y]
 
     def _viewpoint(self) -> object:
-        return self.size, self.scrollbars_enabled, self.scroll_offset, self.has_focus, self.app.theme
+        """All that the lines depend on besides the data."""
+        looks = self.visual_style, self.app.theme, self.has_focus
+        return self.scrollable_content_region.size, self.scroll_offset, looks
 
     def _keep_current(self) -> None:
         if (viewpoint := self._viewpoint()) != self._drawn_for:

@@ -34,7 +34,6 @@ class Table(LineView, can_focus=True):
         Binding("pagedown", "page(1)", show=False),
         Binding("home", "jump(0)", show=False),
         Binding("end", "jump(-1)", show=False),
-        Binding("enter", "select", show=False),
     ]
 
     @dataclass
@@ -45,7 +44,7 @@ class Table(LineView, can_focus=True):
 
     @dataclass
     class Selected(Message):
-        """Enter, or a click on the row that the cursor is on."""
+        """A click on the row that the cursor is on. Enter is left to whoever can name it in the key bar."""
 
         row: int
 

@@ -24,7 +24,13 @@ from textclf_tui.widgets.text import plain
 class EvaluateScreen(RunPane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right_square_bracket", "switch(1)", "Split/epoch", tooltip="Show the next split or epoch"),
-        Binding("left_square_bracket", "switch(-1)", "Previous", tooltip="Show the previous one", show=False),
+        Binding(
+            "left_square_bracket",
+            "switch(-1)",
+            "Previous",
+            tooltip="Show the previous split or epoch",
+            show=False,
+        ),
         Binding("o", "order", "Order", tooltip="List classes by name, or lowest F1 first"),
         Binding("z", "zoom", "Zoom", tooltip="Give the whole pane to the focused box, or give it back"),
     ]

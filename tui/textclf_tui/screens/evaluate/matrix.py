@@ -17,7 +17,6 @@ from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import fitted, plain, set_titles, widest
 
 LARGEST_CELL = Size(44, 21)
-GAP = 2
 SHORTEST_NAME = 7  # A column too narrow for this much of a name is headed by its number.
 TITLE = plain("Confusion") + plain(" · rows are true, columns are predicted", "not bold $muted")
 
@@ -39,8 +38,8 @@ class ConfusionMatrix(LineView, can_focus=True):
         Binding("right,l", "move(1, 0)", show=False),
         Binding("up,k", "move(0, -1)", show=False),
         Binding("down,j", "move(0, 1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", "Page", tooltip="Go a page down the diagonal", show=False),
+        Binding("pageup", "page(-1)", "Page", tooltip="Go a page along the diagonal", show=False),
+        Binding("pagedown", "page(1)", "Page", tooltip="Go a page along the diagonal", show=False),
         Binding("home", "page(-100000)", show=False),
         Binding("end", "page(100000)", show=False),
     ]
@@ -136,7 +135,8 @@ class ConfusionMatrix(LineView, can_focus=True):
         name = self._header(
             index, str(index + 1) if grid.numbered else self._labels[index], index == self.cursor.x
         )
-        return fitted(name.truncate(grid.cell.width - 1, ellipsis=True), grid.cell.width, "center")
+        name, gap = name.truncate(grid.cell.width - 1, ellipsis=True), _gap(grid.cell)
+        return fitted(fitted(name, max(grid.cell.width - gap, name.cell_length), "center"), grid.cell.width)
 
     def _row_header(self, index: int, grid: Grid) -> Content:
         name = self._header(index, self._labels[index], index == self.cursor.y)
@@ -151,10 +151,10 @@ class ConfusionMatrix(LineView, can_focus=True):
         text = f"{count:,}" if count else "·"
         texts, middle = [""] * size.height, _middle(size)
         texts[middle] = f"[{text}]" if self.cursor == (predicted, true) else text
-        if count and size.height >= 3:
+        if count and size.height >= 2:
             texts[middle + 1] = percent(share)
         style = _shade(share, right=true == predicted)
-        gap = GAP if size.height >= 3 else 0  # Large cells stand apart, as tiles.
+        gap = _gap(size)
         lines = [
             Content.styled(text.center(size.width - gap), f"bold {style}" if count and y == middle else style)
             for y, text in enumerate(texts)
@@ -170,6 +170,11 @@ class ConfusionMatrix(LineView, can_focus=True):
         names = (plain(self._labels[i], self._colour(self._labels[i])) for i in (true, predicted))
         pair = Content(" → ").join(name.truncate(room, ellipsis=True) for name in names)
         return pair + plain(f": {count:,} of {support:,} ({percent(count / support if support else None)})")
+
+
+def _gap(cell: Size) -> int:
+    """Large cells stand apart, as tiles."""
+    return 2 if cell.height >= 3 else 0
 
 
 def _middle(cell: Size) -> int:

@@ -1,6 +1,9 @@
 """The Predict pane: a prompt that the open run answers as it is typed, and the texts that were kept."""
 
+from typing import ClassVar
+
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 
@@ -19,6 +22,10 @@ END_REPLAY = key_hint("x", "end the replay and type your own", "app.end_replay")
 
 
 class PredictScreen(RunPane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "edit", "Edit", tooltip="Go to the prompt; from the history, take the text along"),
+    ]
+
     def __init__(self) -> None:
         super().__init__()
         self.prompt, self.answer = PromptBox(), AnswerPanel()
@@ -64,17 +71,26 @@ class PredictScreen(RunPane):
     def on_text_area_changed(self) -> None:
         self._ask()
 
-    def on_prompt_box_kept(self) -> None:
-        self._ask(keep=True)
+    def on_prompt_box_kept(self, event: PromptBox.Kept) -> None:
+        self._ask(kept=event.text)
 
     def on_table_highlighted(self) -> None:
         if self.prompt.read_only:
             self._show_recorded()
 
-    def on_table_selected(self, event: Table.Selected) -> None:
-        if not self.prompt.read_only:
-            self.prompt.put(self.history[event.row].text)
-            self.prompt.focus()
+    def on_table_selected(self) -> None:
+        if self.check_action("edit", ()):
+            self.action_edit()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "edit":
+            return not (self.prompt.read_only or self.has_class("-waiting"))
+        return super().check_action(action, parameters)
+
+    def action_edit(self) -> None:
+        if self._table.has_focus and self.history:
+            self.prompt.put(self.history[self._table.cursor].text)
+        self.prompt.focus()
 
     @property
     def _labels(self) -> list[str]:
@@ -83,10 +99,10 @@ class PredictScreen(RunPane):
     def _colour(self, label: str) -> str:
         return self.workbench.label_colour(label, self._labels)
 
-    def _ask(self, keep: bool = False) -> None:
+    def _ask(self, kept: str = "") -> None:
         """An empty prompt is asked too, which loads the model before the first key."""
         if self._run and self._run.view.best and not self._run.replay:
-            self._answerer.ask(Question(self._run.session, self.prompt.question, keep))
+            self._answerer.ask(Question(self._run.session, kept or self.prompt.question, keep=bool(kept)))
 
     def _is_current(self, question: Question) -> bool:
         return self._run is not None and question.session is self._run.session and not self._run.replay

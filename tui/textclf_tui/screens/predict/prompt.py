@@ -1,7 +1,9 @@
 """The box that texts are typed or pasted into."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import TextArea
@@ -12,14 +14,13 @@ from textclf_tui.display import shown
 
 class PromptBox(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "enter", "keep", "Keep", tooltip="Keep the text and its answer in the history", priority=True
-        ),
+        Binding("enter", "keep", "Keep", tooltip="Keep the text and its answer in the history"),
         Binding("ctrl+l", "clear", "Clear", tooltip="Empty the prompt"),
     ]
 
+    @dataclass
     class Kept(Message):
-        pass
+        text: str
 
     def __init__(self) -> None:
         super().__init__(
@@ -44,9 +45,14 @@ class PromptBox(TextArea):
         edit.text = shown(edit.text, multiline=True)  # A paste can hold anything.
         return super().edit(edit)
 
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "enter":  # A priority binding would overtake the letters that arrived with it.
+            event.stop().prevent_default()
+            self.action_keep()
+
     def action_keep(self) -> None:
         if self.text.strip():
-            self.post_message(self.Kept())
+            self.post_message(self.Kept(self.question))
             self.select_all()  # The answer stays in view, and the next key starts a new text.
 
     def action_clear(self) -> None:

@@ -24,6 +24,7 @@ class TrainScreen(RunPane):
         self.form = SettingsForm()
         self._monitor = RunMonitor()
         self._shown: object = None
+        self._editing = True
 
     def compose(self) -> ComposeResult:
         yield self.form
@@ -31,10 +32,13 @@ class TrainScreen(RunPane):
         yield self._monitor
 
     def entered(self) -> None:
-        if self.has_class("-editing"):
+        if self._editing:
             self.form.table.focus()
         else:
-            self.focus()
+            (self if self.has_class("-waiting") else self._monitor.progress).focus()
+
+    def on_resize(self) -> None:
+        self._arrange()
 
     def show_run(self, run: OpenRun | None) -> None:
         trainer = self.workbench.runs.trainer
@@ -69,10 +73,16 @@ class TrainScreen(RunPane):
         self.show_run(self.workbench.runs.open)
 
     def _watch_run(self, watching: bool) -> None:
-        self.set_class(watching, "-watching")
-        self.set_class(not watching, "-editing")
+        self._editing = not watching
+        self._arrange()
         if self.display:
             self.entered()
+
+    def _arrange(self) -> None:
+        """A class restyles the whole pane, so it is set only where it changes the layout."""
+        narrow = self.screen.has_class("-narrow")
+        self.set_class(narrow and self._editing, "-editing")
+        self.set_class(narrow and not self._editing, "-watching")
 
     def _plan(self) -> Content:
         dataset, settings = self.workbench.dataset, self.workbench.settings

@@ -28,7 +28,7 @@ class SettingsTable(Table):
 
 class SettingsForm(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "edit", "Change", tooltip="Change the setting", priority=True),
+        Binding("enter", "edit", "Change", tooltip="Change the setting"),
         Binding(
             "left", "cycle(-1)", "Previous value", tooltip="Take a setting's previous choice", show=False
         ),

@@ -26,7 +26,7 @@ NEXT_STEPS = Content("  ").join(
 class RunMonitor(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="content")
-        self._progress = RunProgress(classes="panel")
+        self.progress = RunProgress(classes="panel")
         self._charts = (LossChart(), AccuracyChart())
         self._epochs = Table(
             empty=plain("Scores appear as each epoch ends.", "$muted"), id="epochs", classes="panel"
@@ -35,7 +35,7 @@ class RunMonitor(Vertical):
         self._notes = Static()
 
     def compose(self) -> ComposeResult:
-        yield self._progress
+        yield self.progress
         yield Container(*self._charts, id="curves")
         with Container(id="record"):
             yield self._epochs
@@ -46,8 +46,8 @@ class RunMonitor(Vertical):
     def show(self, run: OpenRun) -> None:
         view = run.view
         title = plain(run.session.name) + plain(f" · {run.model}", "not bold $muted")
-        set_titles(self._progress, title, plain(view.started.device if view.started else ""))
-        self._progress.show(view)
+        set_titles(self.progress, title, plain(view.started.device if view.started else ""))
+        self.progress.show(view)
         for chart in self._charts:
             chart.show_run(view)
         self._show_epochs(view)

@@ -15,7 +15,7 @@ FACT_LINES = 2
 GIGABYTE = 2**30
 
 
-class RunProgress(LineView):
+class RunProgress(LineView, can_focus=True):
     view = RunView()
 
     def show(self, view: RunView) -> None:
@@ -44,7 +44,7 @@ class RunProgress(LineView):
             _gauge(
                 plain(f"  {epoch}"),
                 step / max(steps, 1),
-                f"step {step:,}/{steps:,}",
+                f"step {step:,}/{steps:,}" if steps else "",
                 "$secondary",
                 tail,
                 width,
