@@ -14,8 +14,8 @@ ABSENT = -1
 class KeyIndex:
     """Numbers the distinct keys in order of first appearance."""
 
-    def __init__(self, keys: Keys) -> None:
-        self._slots = np.full(1 << (2 * len(keys)).bit_length(), ABSENT, np.int32)
+    def __init__(self, keys: Keys, slots_a_key: int = 2) -> None:
+        self._slots = np.full(1 << (slots_a_key * len(keys)).bit_length(), ABSENT, np.int32)
         self.ids = np.empty(len(keys), np.int32)  # Of each key given.
         distinct, firsts = np.empty_like(keys), np.empty_like(keys)
         count = _insert(self._slots, distinct, keys, self.ids, firsts)

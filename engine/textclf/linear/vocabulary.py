@@ -55,7 +55,7 @@ class Vocabulary:
             common_words,
             longest_piece,
         )
-        self._index = KeyIndex(keys)
+        self._index = KeyIndex(keys, slots_a_key=4)  # Many searches fail, and an empty slot ends one.
 
     @classmethod
     def fit(cls, blocks: Sequence[Words], most_features: int, longest_piece: int) -> Self:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from textclf.data.arrays import Indices, Strings, chunks, strings
-from textclf.linear.alphabet import LETTER, MARK, ROLE_BITS, SPACE, SYLLABLE, Alphabet
+from textclf.linear.alphabet import LETTER, MARK, ROLE_BITS, SPACE, SYLLABLE, SYMBOL, Alphabet
 from textclf.linear.compiling import in_parallel, inlined, kernel
 from textclf.linear.keys import ABSENT, Ids, KeyIndex, Keys
 from textclf.text.cleaning import strip_markup
@@ -23,8 +23,13 @@ from textclf.text.tokenizer import Tokenizer
 BLOCK_BYTES = (2**15, 2**21)  # The least text that is worth a thread, and the most that one takes at a time.
 LONGEST_SPELLING = 24  # Letters past these give no n-grams, so a run of noise costs no more than a word.
 _ODD = 0x2545F4914F6CDD1D
-_WORD, _PHRASE, _PIECE, _EDGE = 0x1F3D5B79, 0x2E4C6A88, 0x3D5B7997, 0x4C6A88A6  # Seeds.
+_PHRASE, _PIECE, _EDGE = 0x2E4C6A88, 0x3D5B7997, 0x4C6A88A6  # Seeds.
 _ASCII = 128
+# A bit for each role of a token and of the next glyph, set where the glyph is part of that token.
+_JOINS = sum(
+    1 << (token << ROLE_BITS | glyph)
+    for token, glyph in ((LETTER, LETTER), (LETTER, MARK), (MARK, MARK), (SYMBOL, MARK), (SYLLABLE, MARK))
+)
 Bytes = NDArray[np.uint8]
 _alphabet_of = lru_cache(maxsize=8)(Alphabet)
 
@@ -132,7 +137,7 @@ def _mix(key: int, value: int) -> int:
 @inlined
 def _decode(data: Bytes, at: int) -> tuple[int, int]:
     """The code point that starts here, and where the next one does."""
-    lead = data[at] + 0
+    lead = data[np.uint64(at)] + 0
     if lead < 0x80:
         return lead, at + 1
     size = 2 + (lead >= 0xE0) + (lead >= 0xF0)
@@ -164,27 +169,28 @@ def _split(
     keys: Keys,
     offsets: Indices,
 ) -> None:
-    """Writes each token's letters, where they start, and its key (from 1)."""
-    tokens = written = key = syllable = 0
+    """Writes each token's letters, where they start, and its key (from 1).
+
+    A branch at the end of each word would be mispredicted, so a space is written too, and then written over.
+    """
+    tokens = written = key = 0
     for row in range(len(bounds) - 1):
-        at, before = bounds[row], SPACE
-        while at < bounds[row + 1]:
+        at, end, before = bounds[row], bounds[row + 1], SPACE
+        while at < end:
             code_point, at = _decode(data, at)
-            for place in range(spans[code_point], spans[code_point + 1]):
-                glyph = glyphs[np.uint64(place)]
+            place, last = spans[np.uint64(code_point)], spans[np.uint64(code_point + 1)]
+            while place < last:
+                glyph, place = glyphs[np.uint64(place)], place + 1
                 role = glyph & (1 << ROLE_BITS) - 1
-                if role == SPACE:
-                    before = SPACE
-                    continue
-                begins = (before == SPACE) | ((role != MARK) & ((role != LETTER) | (before != LETTER)))
-                before = role if begins else before
-                syllable = before == SYLLABLE
-                key = _mix(_WORD if begins else key, glyph)
+                joins = _JOINS >> (before << ROLE_BITS | role) & 1
+                visible = role != SPACE
+                before = role + (before - role) * joins
+                key = _mix(key & -joins, glyph)
                 starts[np.uint64(tokens)] = written
-                tokens += begins
-                keys[np.uint64(tokens)] = key & ~1 | syllable
+                tokens += visible & ~joins
+                keys[np.uint64(tokens * visible)] = key & ~1 | (before == SYLLABLE)
                 letters[np.uint64(written)] = glyph
-                written += 1
+                written += visible
         offsets[row + 1] = tokens
     starts[tokens] = written
 

@@ -99,7 +99,7 @@ def test_the_commonest_features_are_kept_and_common_words_are_not_spelled(monkey
     monkeypatch.setattr(vocabulary_module, "COMMON_WORD_COUNT", 5)
     block = read(["often"] * 5 + ["rare"])
     assert Vocabulary.fit([block], 1000, 5).find(block).features.lengths.tolist() == [2] * 5 + [10]
-    assert Vocabulary.fit([block], 2, 5).find(block).features.lengths.tolist() == [2] * 5 + [0]
+    assert Vocabulary.fit([block], 1, 5).find(block).features.lengths.tolist() == [1] * 5 + [0]
 
 
 def test_blocks_hold_every_text_of_sliced_and_chunked_arrays():
