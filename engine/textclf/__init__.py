@@ -6,10 +6,10 @@ from textclf.errors import TextclfError
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.api import evaluate, load, train
+    from textclf.api import evaluate, load, resume, train
     from textclf.estimator import TextClassifier
 
-__all__ = ["TextClassifier", "TextclfError", "evaluate", "load", "train"]
+__all__ = ["TextClassifier", "TextclfError", "evaluate", "load", "resume", "train"]
 __getattr__ = lazy_exports(
-    __name__, {"TextClassifier": "estimator", "evaluate": "api", "load": "api", "train": "api"}
+    __name__, {"TextClassifier": "estimator"} | dict.fromkeys(("evaluate", "load", "resume", "train"), "api")
 )

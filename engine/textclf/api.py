@@ -11,7 +11,7 @@ from textclf.prediction import Predictor
 from textclf.sessions import Result, SessionStore, read_result
 from textclf.sessions.store import PathLike
 from textclf.settings import choose_options, choose_settings
-from textclf.training import start_run
+from textclf.training import BackgroundRun, resume_run, start_run
 
 Paths = PathLike | Sequence[PathLike]
 
@@ -34,15 +34,14 @@ def train(
     options = {key: choices.pop(key) for key in list(choices) if key in ReadOptions.model_fields}
     settings = choose_settings(choices)
     run = start_run(_data(data, labels, options, validation, test), settings, SessionStore(sessions), name)
-    try:
-        run.wait()
-    except KeyboardInterrupt:
-        run.session.request_stop()
-        run.wait()
-        raise
-    if run.failure:
-        raise run.failure
-    return read_result(run.session)
+    return _result_of(run)
+
+
+def resume(
+    session: PathLike = "latest", *, epochs: int | None = None, sessions: PathLike | None = None
+) -> Result:
+    """Go on with a run from its last checkpoint, until `epochs` in all if that is given."""
+    return _result_of(resume_run(SessionStore(sessions).open(session), epochs))
 
 
 def load(session: PathLike = "latest", *, sessions: PathLike | None = None, device: str = "cpu") -> Predictor:
@@ -62,6 +61,18 @@ def evaluate(
     """A session's saved scores or, given data, its scores on that under `test`."""
     opened = SessionStore(sessions).open(session, finished=True)
     return read_result(opened) if data is None else evaluate_on(opened, _data(data, labels, options), device)
+
+
+def _result_of(run: BackgroundRun) -> Result:
+    try:
+        run.wait()
+    except KeyboardInterrupt:
+        run.session.request_stop()
+        run.wait()
+        raise
+    if run.failure:
+        raise run.failure
+    return read_result(run.session)
 
 
 def _data(

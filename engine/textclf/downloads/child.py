@@ -42,7 +42,7 @@ def _download(repository: str, wanted: list[str]) -> None:
     class Reporter(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             self.received = options.get("initial", 0)
-            super().__init__(*arguments, **options | {"disable": True})
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self.received += int(n or 0)

@@ -4,13 +4,13 @@ import json
 import os
 import select
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from textclf.errors import DownloadError
+from textclf.processes import start_python
 from textclf.sessions.events import Phase
 
 ANSWER_SECONDS = 10  # Where packets are dropped, the client would wait for minutes.
@@ -27,15 +27,8 @@ def cached_file(repository: str, name: str) -> Path | None:
 
 def download(repository: str, *files: str, shown_as: str, advice: str) -> Generator[Phase, None, None]:
     """With no files named, those that make up an encoder."""
-    command = [sys.executable, "-P", "-m", "textclf.downloads.child", repository, *files]
     began, state = time.monotonic(), dict[str, Any]()
-    pipes: dict[str, Any] = {
-        "stdin": subprocess.DEVNULL,
-        "stdout": subprocess.PIPE,
-        "stderr": subprocess.DEVNULL,
-    }
-    # A session of its own keeps Ctrl-C and a hang-up from reaching it behind the run's back.
-    with subprocess.Popen(command, start_new_session=True, **pipes) as child:
+    with start_python("textclf.downloads.child", [repository, *files], stdout=subprocess.PIPE) as child:
         try:
             for state in _latest_reports(child):
                 if not state and time.monotonic() - began > ANSWER_SECONDS:

@@ -18,15 +18,15 @@ from textclf.settings import Settings
 class Convolutions(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.width = settings.hidden_size * len(settings.kernel_sizes)
+        width = settings.hidden_size * len(settings.kernel_sizes)
         self.stride = settings.stride
         self.layer_dropout = settings.layer_dropout
-        inputs = [settings.embedding_size] + [self.width] * (settings.layers - 1)
+        inputs = [settings.embedding_size] + [width] * (settings.layers - 1)
         self.layers = nn.ModuleList(
             nn.ModuleList(_Window(size, settings, kernel) for kernel in settings.kernel_sizes)
             for size in inputs
         )
-        self.pooling = Pooling(settings.pooling, self.width)
+        self.pooling = Pooling(settings.pooling, width)
 
     def forward(self, states: Tensor, lengths: Tensor | None, noise: Noise) -> Tensor:
         for depth, layer in enumerate(self.layers):

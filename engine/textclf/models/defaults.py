@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from textclf.settings import Settings
 
 LONGEST_DEFAULT_TEXT = 512
-FEWEST_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -18,20 +17,27 @@ class DataProfile:
     lengths: NDArray[np.int64]  # Of the training texts, in tokens.
     classes: int
 
+    @property
+    def has_many_classes(self) -> bool:
+        return self.classes >= 20
+
 
 def recurrent(settings: Settings, data: DataProfile) -> dict[str, Any]:
-    return _shared(settings, data) | {"hidden_size": 64 if data.classes < 20 else 128}
+    return _shared(settings, data) | {"pooling": "max", "hidden_size": 128 if data.has_many_classes else 64}
 
 
 def convolutional(settings: Settings, data: DataProfile) -> dict[str, Any]:
-    return _shared(settings, data) | {"hidden_size": 96}
+    width = 128 if data.has_many_classes else 64
+    return _shared(settings, data) | {"pooling": "mixed", "hidden_size": width, "embedding_size": width}
 
 
 def _shared(settings: Settings, data: DataProfile) -> dict[str, Any]:
     rows = len(data.lengths)
     batch_size = 128 if rows > 40_000 else 64 if rows > 5000 else 32 if rows > 300 else 8
-    steps_per_epoch = ceil(rows / batch_size)
-    epochs = int(np.clip(ceil(FEWEST_STEPS / steps_per_epoch), 4, 30))
+    # The rate falls to zero over the run, so it is planned to end about where overfitting would begin.
+    steps = (1000 if data.has_many_classes else 600) * (1.3 if settings.vectors else 1)
+    fewest_epochs = 3 if rows > 40_000 and not data.has_many_classes else 4
+    epochs = int(np.clip(ceil(steps / ceil(rows / batch_size)), fewest_epochs, 20))
     # The cut spares all but the longest few texts, and leaves room for longer ones at prediction time.
     usual_length = int(np.percentile(data.lengths, 99))
     return {
@@ -39,14 +45,12 @@ def _shared(settings: Settings, data: DataProfile) -> dict[str, Any]:
         "epochs": epochs,
         "patience": max(3, epochs // 2),
         "max_tokens": int(np.clip(ceil(usual_length / 32) * 32, 128, LONGEST_DEFAULT_TEXT)),
-        "min_count": 2 if rows > 2000 else 1,
-        "pooling": "max",
+        "min_count": 2 if data.lengths.sum() > 500_000 else 1,
         "dropout": 0.3,
         "word_dropout": 0.2,
         "embedding_dropout": 0.2,
-        "learning_rate": 0.003,
-        # Another optimiser, or vectors kept as they are, leave the embedding to the optimiser.
-        "embedding_rate": 0.1 if settings.optimizer != "sgd" else 0,
+        "learning_rate": 0.3 if settings.optimizer == "sgd" else 0.003,
+        "embedding_rate": 0.1 if data.has_many_classes else 0.04 if settings.vectors else 0.05,
     }
 
 

@@ -24,7 +24,7 @@ class Network(Trainable):
         # A buffer, because autograd would build a gradient the size of the whole table at every step.
         self.register_buffer("embedding", embedding)
         body = resolve_name(MODELS[settings.model].body)(settings)
-        self.body, width = body, body.width
+        self.body, width = body, body.pooling.width
         if settings.head_size:
             self.hidden = nn.Linear(width, settings.head_size)
             self.norm = nn.BatchNorm1d(settings.head_size)

@@ -19,7 +19,9 @@ class Pooling(nn.Module):
     def __init__(self, kind: str, width: int) -> None:
         super().__init__()
         self.kind = kind
-        if kind == "attention":
+        self.width = width * (2 if kind == "mixed" else 1)
+        self.attends = kind in ("attention", "mixed")
+        if self.attends:
             self.score = nn.Sequential(nn.Linear(width, 64), nn.Tanh(), nn.Linear(64, 1, bias=False))
 
     def forward(self, states: Tensor, lengths: Tensor | None) -> Tensor:
@@ -34,7 +36,10 @@ class Pooling(nn.Module):
         if self.kind == "max":
             return _largest(_without_padding(states, lengths))
         weights = _without_padding(self.score(states), lengths).softmax(0)
-        return (states * weights).sum(0)
+        attended = (states * weights).sum(0)
+        if self.kind == "attention":
+            return attended
+        return torch.cat([attended, _largest(_without_padding(states, lengths))], dim=1)
 
 
 def _largest(states: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ length. Padding then only ever follows the text, so it cannot reach an answer, a
 packed sequences run at half the speed on the CPU and cannot be captured in a CUDA graph.
 """
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -20,14 +21,14 @@ class ForwardLSTM(nn.Module):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.width = settings.hidden_size * self.directions
+        width = settings.hidden_size * self.directions
         self.layer_dropout = settings.layer_dropout
-        inputs = [settings.embedding_size] + [self.width] * (settings.layers - 1)
+        inputs = [settings.embedding_size] + [width] * (settings.layers - 1)
         self.layers = nn.ModuleList(
             nn.ModuleList(nn.LSTM(size, settings.hidden_size) for _ in range(self.directions))
             for size in inputs
         )
-        self.pooling = Pooling(settings.pooling, self.width)
+        self.pooling = Pooling(settings.pooling, width)
 
     def forward(self, states: Tensor, lengths: Tensor | None, noise: Noise) -> Tensor:
         order = _reversed_order(states, lengths) if self.directions == 2 else None
@@ -39,7 +40,7 @@ class ForwardLSTM(nn.Module):
             if order is not None:
                 backward_outputs = _run(backward[0], _reverse(states, order))
                 # Left reversed, a row's last state holds the final state of both directions.
-                if depth + 1 < len(self.layers) or self.pooling.kind == "attention":
+                if depth + 1 < len(self.layers) or self.pooling.attends:
                     backward_outputs = _reverse(backward_outputs, order)
                 outputs = torch.cat([outputs, backward_outputs], dim=2)
             states = outputs
@@ -52,13 +53,9 @@ class BidirectionalLSTM(ForwardLSTM):
 
 
 def _run(lstm: nn.Module, states: Tensor) -> Tensor:
-    outputs: Tensor
-    if states.is_cuda:
-        # Under autocast, cuDNN's LSTM may run in float16 whatever was asked, and lose small gradients.
-        with torch.autocast("cuda", enabled=False):
-            outputs = lstm(states.float())[0]
-    else:
-        outputs = lstm(states)[0]
+    # Under autocast, cuDNN's LSTM may run in float16 whatever was asked, and lose small gradients.
+    with torch.autocast("cuda", enabled=False) if states.is_cuda else nullcontext():
+        outputs: Tensor = lstm(states.float() if states.is_cuda else states)[0]
     return outputs
 
 
@@ -69,7 +66,7 @@ def _reversed_order(states: Tensor, lengths: Tensor | None) -> Tensor:
     mirrored = (
         time - 1 - times if lengths is None else torch.where(times < lengths, lengths - 1 - times, times)
     )
-    return (mirrored * rows + torch.arange(rows, device=states.device)).flatten()
+    return torch.flatten(mirrored * rows + torch.arange(rows, device=states.device))
 
 
 def _reverse(states: Tensor, order: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from textclf.analysis.decision import Decision
 from textclf.analysis.scores import Record
 from textclf.data import Reading
 from textclf.errors import SessionError
-from textclf.sessions.files import replacing
+from textclf.sessions.files import match_folder_access, replacing
 from textclf.sessions.session import Session
 from textclf.settings import Settings
 
@@ -36,6 +36,7 @@ class Checkpoint:
 
 def save_assets(session: Session, assets: Assets) -> None:
     session.model_folder.mkdir(exist_ok=True)
+    match_folder_access(session.model_folder)
     for name, content in assets.items():
         with replacing(session.model_folder / name) as scratch:
             scratch.write_bytes(content)

@@ -10,7 +10,7 @@ from textclf.data.source import Task
 
 State = Literal["queued", "running", "paused", "finished", "stopped", "failed", "interrupted"]
 SplitName = Literal["validation", "test"]
-ACTIVE_STATES: tuple[State, ...] = ("running", "paused")
+ACTIVE_STATES: tuple[State, ...] = ("queued", "running", "paused")
 
 
 class Timed(Record):
@@ -24,6 +24,19 @@ class Phase(Timed):
     name: str
 
 
+class Queued(Timed):
+    """An ended run has been asked to go on, and waits for its turn."""
+
+    kind: Literal["queued"] = "queued"
+
+
+class Resumed(Timed):
+    """The run goes on from a checkpoint. What the log holds of later steps no longer counts."""
+
+    kind: Literal["resumed"] = "resumed"
+    step: int
+
+
 class Notice(Timed):
     kind: Literal["notice"] = "notice"
     text: str
@@ -32,7 +45,6 @@ class Notice(Timed):
 class DataReady(Timed):
     kind: Literal["data"] = "data"
     name: str
-    fingerprint: str
     task: Task
     labels: list[str]  # The classes that the model learns.
     positive: str | None
@@ -70,7 +82,7 @@ class Progress(Timed):
 
 
 class EpochEnded(Timed):
-    """An epoch, or the part of one before a stop, has been scored on validation."""
+    """An epoch, or as much of the first as was done before a stop, has been scored on validation."""
 
     kind: Literal["epoch"] = "epoch"
     epoch: int  # From 1.
@@ -83,6 +95,7 @@ class EpochEnded(Timed):
     metric: str
     value: float  # Of `metric`, which picks the best epoch.
     best: bool  # If so, its checkpoint has been published.
+    partial: bool = False
 
 
 class Refitted(Timed):
@@ -117,7 +130,18 @@ class Ended(Timed):
 
 
 Event = Annotated[
-    Phase | Notice | DataReady | Started | Progress | EpochEnded | Refitted | PauseChanged | Tested | Ended,
+    Phase
+    | Queued
+    | Resumed
+    | Notice
+    | DataReady
+    | Started
+    | Progress
+    | EpochEnded
+    | Refitted
+    | PauseChanged
+    | Tested
+    | Ended,
     Field(discriminator="kind"),
 ]
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -17,11 +17,33 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         yield scratch
+        match_folder_access(scratch)
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+    except OSError as error:
+        raise _naming(path, error) from error
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def remove_partial_files(folder: Path) -> None:
+    """What `replacing` left behind when its process was killed."""
+    for path in folder.rglob(".*.partial"):
+        path.unlink()
+
+
+def match_folder_access(path: Path) -> None:
+    """Whoever may read the folder may read this, whatever the umask."""
+    access = path.parent.stat().st_mode & (0o2755 if path.is_dir() else 0o644)
+    with suppress(PermissionError):  # Some file systems have no modes.
+        path.chmod(access)
+
+
+def _naming(path: Path, error: OSError) -> OSError:
+    """A failed write does not say which file it was."""
+    return OSError(error.errno, os.strerror(error.errno) if error.errno else str(error), str(path))
 
 
 def write_record(path: Path, record: BaseModel) -> None:
@@ -30,12 +52,16 @@ def write_record(path: Path, record: BaseModel) -> None:
 
 
 def append_record(path: Path, record: BaseModel) -> None:
-    with path.open("ab+") as log:
-        line = record.model_dump_json().encode() + b"\n"
-        # A writer that died in mid-line must not take this record with it.
-        if log.tell() and os.pread(log.fileno(), 1, log.tell() - 1) != b"\n":
-            line = b"\n" + line
-        log.write(line)
+    line = record.model_dump_json().encode() + b"\n"
+    try:
+        with path.open("ab+") as log:
+            if not log.tell():
+                match_folder_access(path)
+            elif os.pread(log.fileno(), 1, log.tell() - 1) != b"\n":
+                line = b"\n" + line  # A writer that died in mid-line must not take this record with it.
+            log.write(line)
+    except OSError as error:
+        raise _naming(path, error) from error
 
 
 class LogReader(Generic[RecordT]):

@@ -9,54 +9,88 @@ from contextlib import suppress
 from pathlib import Path
 
 from textclf.errors import SessionError
+from textclf.sessions.files import match_folder_access
 
-HEARTBEAT_SECONDS = 5
-PRESUMED_DEAD_SECONDS = 60
+HEARTBEAT_SECONDS = 5.0
+PRESUMED_DEAD_SECONDS = 60  # Far above the heartbeat, because hosts' clocks and caches lag.
 
 
 class RunLock:
-    """Held for as long as a run lasts. The OS releases it however the process ends."""
+    """Held for as long as a run is queued or under way. The OS releases it however the process ends."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._file = path.open("a")
-        self._released = threading.Event()
-        self._acquire()
-        self._file.truncate(0)
-        self._file.write(socket.gethostname())
-        self._file.flush()
+    def __init__(self, path: Path, inherited: int | None = None) -> None:
+        """A child that has `inherited` the descriptor holds the same lock, with no gap in between."""
+        self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600) if inherited is None else inherited
+        try:
+            if inherited is None:
+                self._acquire(path)
+        except BaseException:
+            os.close(self.descriptor)
+            raise
+        self._let_go = threading.Event()
         self._heart = threading.Thread(target=self._beat, name="textclf-heartbeat", daemon=True)
         self._heart.start()
 
     def release(self) -> None:
-        self._released.set()
-        self._heart.join()
-        self._path.unlink(missing_ok=True)
-        self._file.close()
+        with suppress(OSError):
+            os.ftruncate(self.descriptor, 0)
+        self.leave_to_child()
 
-    def _acquire(self) -> None:
-        for _ in range(50):  # `is_held` takes the lock for an instant.
+    def leave_to_child(self) -> None:
+        self._let_go.set()
+        self._heart.join()
+        os.close(self.descriptor)
+
+    def _acquire(self, path: Path) -> None:
+        if not (self._try_lock() and not _beats_elsewhere(path)):
+            advice = "Watch it with `attach`, or end it with `stop`."
+            raise SessionError("Session in use", f"another process is running {path.parent.name}", advice)
+        match_folder_access(path)
+        os.ftruncate(self.descriptor, 0)
+        os.write(self.descriptor, socket.gethostname().encode())
+
+    def _try_lock(self) -> bool:
+        for _ in range(25):  # `is_held` takes the lock for an instant.
             with suppress(BlockingIOError):
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return
+                fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return True
             time.sleep(0.02)
-        self._file.close()
-        raise SessionError("Session in use", f"another process is running {self._path.parent.name}")
+        return False
 
     def _beat(self) -> None:
-        while not self._released.wait(HEARTBEAT_SECONDS):
+        while not self._let_go.wait(HEARTBEAT_SECONDS):
             with suppress(OSError):
-                os.utime(self._file.fileno())
+                os.utime(self.descriptor)
 
 
 def is_held(path: Path) -> bool:
     try:
-        with path.open() as lock:
+        with path.open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            silent_for = time.time() - os.fstat(lock.fileno()).st_mtime
-            # Some shared file systems keep locks within one host.
-            return lock.read() != socket.gethostname() and silent_for < PRESUMED_DEAD_SECONDS
+        return _last_beat_elsewhere(path) is not None
     except BlockingIOError:
         return True
     except FileNotFoundError:
         return False
+
+
+def _last_beat_elsewhere(path: Path) -> float | None:
+    """Some shared file systems keep locks within one host."""
+    with path.open() as lock:
+        host, beat = lock.read(), os.fstat(lock.fileno()).st_mtime
+    return (
+        beat
+        if host not in ("", socket.gethostname()) and time.time() - beat < PRESUMED_DEAD_SECONDS
+        else None
+    )
+
+
+def _beats_elsewhere(path: Path) -> bool:
+    """Listens for a new beat: a requeued job may start on another host seconds after it was killed."""
+    if (first := _last_beat_elsewhere(path)) is None:
+        return False
+    for _ in range(4):
+        time.sleep(HEARTBEAT_SECONDS)
+        if (latest := _last_beat_elsewhere(path)) != first:
+            return latest is not None
+    return False

@@ -2,7 +2,7 @@
 
 from textclf.analysis.scores import Record, Scores
 from textclf.data.source import Task
-from textclf.sessions.events import EpochEnded, Refitted, Started, State
+from textclf.sessions.events import Refitted, Started, State
 from textclf.sessions.session import Session
 from textclf.sessions.timeline import Timeline
 
@@ -33,6 +33,7 @@ class Result(Record):
 def read_result(session: Session) -> Result:
     timeline = Timeline(session)
     run = timeline.view()
+    refits = [event.seconds for event in timeline.events if isinstance(event, Refitted)]
     return Result(
         session=str(session.path),
         state=run.state,
@@ -41,7 +42,7 @@ def read_result(session: Session) -> Result:
         best_epoch=run.best.epoch if run.best else None,
         seconds=Seconds(
             prepare=session.manifest.read_seconds + timeline.seconds_before(Started),
-            fit=sum(event.seconds for event in timeline.events if isinstance(event, EpochEnded | Refitted)),
+            fit=sum(epoch.seconds for epoch in run.epochs) + sum(refits[-1:]),
         ),
         rows_per_second=run.rows_per_second,
         validation=run.best.validation if run.best else None,

@@ -1,6 +1,8 @@
 """One run's folder: its files, its state, and the requests that steer it."""
 
+import errno
 import shutil
+import time
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +13,7 @@ from textclf.analysis.scores import Record
 from textclf.data.source import Source
 from textclf.errors import SessionError
 from textclf.sessions.events import ACTIVE_STATES, Prediction, Prompt, SplitName, State
-from textclf.sessions.files import append_record
+from textclf.sessions.files import append_record, write_record
 from textclf.sessions.liveness import is_held
 
 FORMAT_VERSION = 1
@@ -29,9 +31,11 @@ class Manifest(Versioned):
 
     created: float
     data_name: str
+    fingerprint: str  # Of the data's texts, labels and given splits.
     read_seconds: float  # Spent on the data before the session was made.
     source: Source | None  # None for data given in memory.
     settings: dict[str, Any]  # Only those that the user or a recipe chose, and always the model.
+    schedule_start: int = 0  # The step at which the run was last extended.
 
     @property
     def model(self) -> str:
@@ -63,6 +67,8 @@ class Session:
         self.lock_file = self.path / "run.lock"
         self.stop_file = self.path / "stop"
         self.pause_file = self.path / "pause"
+        self.hand_over_file = self.path / "hand-over"
+        self.last_state_file = self.path / "last.safetensors"
         self.model_folder = self.path / "model"
         self.checkpoint_file = self.model_folder / "best.safetensors"
 
@@ -86,7 +92,7 @@ class Session:
 
     def status(self) -> Status:
         status = self._read(self.status_file, Status)
-        if status.state in ACTIVE_STATES and not self.is_running():
+        if status.state in ACTIVE_STATES and self.is_abandoned():
             status = self._read(self.status_file, Status)  # It may have ended between the two looks.
             if status.state in ACTIVE_STATES:
                 return status.model_copy(update={"state": "interrupted"})
@@ -94,6 +100,20 @@ class Session:
 
     def is_running(self) -> bool:
         return is_held(self.lock_file)
+
+    def wait(self, seconds: float) -> bool:
+        """Wait that long if it is running, and say whether it has ended."""
+        if self.is_running():
+            time.sleep(seconds)
+        return not self.is_running()
+
+    def is_abandoned(self) -> bool:
+        """Whether no process holds it, but for the instant between its making and its first lock."""
+        return not self.is_running() and (self.lock_file.exists() or self.events_file.exists())
+
+    def replace_manifest(self, manifest: Manifest) -> None:
+        write_record(self.manifest_file, manifest)
+        self.manifest = manifest
 
     def has_model(self) -> bool:
         return self.checkpoint_file.exists()
@@ -110,6 +130,13 @@ class Session:
         else:
             self.pause_file.unlink(missing_ok=True)
 
+    def is_told_to_end(self) -> bool:
+        return self.stop_file.exists() or self.hand_over_file.exists()
+
+    def withdraw_requests(self) -> None:
+        for request in (self.stop_file, self.pause_file, self.hand_over_file):
+            request.unlink(missing_ok=True)
+
     def record_prompt(self, text: str, prediction: Prediction, epoch: int) -> Prompt:
         prompt = Prompt(text=text, prediction=prediction, epoch=epoch)
         append_record(self.prompts_file, prompt)
@@ -119,13 +146,7 @@ class Session:
         self._require_idle("renamed")
         if name == self.name:
             return self
-        target = claim_folder(self.path.parent, name)
-        try:
-            self.path.replace(target)
-        except OSError:
-            target.rmdir()
-            raise
-        return Session(target)
+        return move_folder(self.path, name)
 
     def delete(self) -> None:
         self._require_idle("deleted")
@@ -160,15 +181,17 @@ def check_name(name: str) -> None:
         raise SessionError("Bad session name", repr(name), advice)
 
 
-def claim_folder(root: Path, name: str) -> Path:
-    """Make a session's folder. Making it is the claim, so two processes cannot get one name."""
+def move_folder(folder: Path, name: str) -> Session:
+    """A rename fails where a folder has anything in it, so two processes cannot get one name."""
     check_name(name)
-    path = root / name
     try:
-        path.mkdir(mode=0o700)  # It will hold users' text.
-    except FileExistsError:
-        raise NameTakenError("Name taken", f"{path} exists", "Choose another name.") from None
-    return path
+        return Session(folder.rename(folder.with_name(name)))
+    except OSError as error:
+        if error.errno not in (errno.EEXIST, errno.ENOTEMPTY, errno.ENOTDIR, errno.EISDIR):
+            raise
+        raise NameTakenError(
+            "Name taken", f"{folder.with_name(name)} exists", "Choose another name."
+        ) from None
 
 
 class NameTakenError(SessionError):

@@ -5,10 +5,11 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from textclf.errors import SessionError
 from textclf.sessions.files import write_record
-from textclf.sessions.session import MANIFEST, Manifest, NameTakenError, Session, Status, claim_folder
+from textclf.sessions.session import MANIFEST, Manifest, NameTakenError, Session, Status, move_folder
 
 PathLike = str | os.PathLike[str]
 
@@ -29,23 +30,26 @@ class SessionStore:
     def __init__(self, root: PathLike | None = None) -> None:
         self.root = Path(root or os.environ.get("TEXTCLF_SESSIONS") or "sessions").expanduser().absolute()
 
-    def create(self, manifest: Manifest, name: str | None = None) -> Session:
+    def create(self, manifest: Manifest, name: str | None = None, *, shared: bool = False) -> Session:
+        """It is made under a hidden name, so that it appears whole or not at all."""
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            if name is None:
-                session = self._claim_numbered(f"{manifest.data_name[:24]}-{manifest.model}")
-            else:
-                session = Session(claim_folder(self.root, name))
-            write_record(session.status_file, Status())
-            write_record(session.manifest_file, manifest)
+            with TemporaryDirectory(prefix=".new-", dir=self.root, ignore_cleanup_errors=True) as scratch:
+                staged = Session(Path(scratch))  # It will hold users' text, and only its owner can read it.
+                if shared:
+                    staged.path.chmod(staged.path.stat().st_mode | 0o050)
+                write_record(staged.status_file, Status())
+                write_record(staged.manifest_file, manifest)
+                if name is None:
+                    return self._move_to_numbered(staged.path, f"{manifest.data_name[:24]}-{manifest.model}")
+                return move_folder(staged.path, name)
         except OSError as error:
             advice = "Choose another folder with --sessions."
             raise SessionError("Cannot save sessions", f"{self.root}: {error.strerror}", advice) from None
-        return session
 
     def listings(self) -> list[Listing]:
         """Every session, newest first."""
-        folders = self.root.iterdir() if self.root.is_dir() else ()
+        folders = self.root.glob("[!.]*")
         # os.path says False where pathlib would raise: a colleague's sessions are not ours to look into.
         found = [_listing(Session(folder)) for folder in folders if os.path.exists(folder / MANIFEST)]  # noqa: PTH110
         return sorted(found, key=lambda listing: listing.created, reverse=True)
@@ -69,14 +73,14 @@ class SessionStore:
         title = "No finished session" if finished else "No session"
         raise SessionError(title, f"none in {self.root}", "Train one, or give a session's name or path.")
 
-    def _claim_numbered(self, stem: str) -> Session:
+    def _move_to_numbered(self, folder: Path, stem: str) -> Session:
         stem = re.sub(r"[^\w.]+", "-", stem).strip(".-")
         numbered = re.compile(rf"{re.escape(stem)}-(\d+)")
         used = [int(match[1]) for path in self.root.iterdir() if (match := numbered.fullmatch(path.name))]
         numbers = itertools.count(max(used, default=0) + 1)
         while True:
             try:
-                return Session(claim_folder(self.root, f"{stem}-{next(numbers)}"))
+                return move_folder(folder, f"{stem}-{next(numbers)}")
             except NameTakenError:
                 continue
 

@@ -18,6 +18,8 @@ from textclf.sessions.events import (
     Phase,
     Progress,
     Prompt,
+    Queued,
+    Resumed,
     Started,
     State,
     Tested,
@@ -47,6 +49,7 @@ class Timeline:
         self._run_seconds: list[
             tuple[float, float]
         ] = []  # At each event: the clock, and that less idle time.
+        self._places: dict[int, int] = {}  # Each event's place in the log: clocks can tie.
         self._idle_seconds = 0.0
         self._last_time: float | None = None
         self._idle = False
@@ -62,13 +65,14 @@ class Timeline:
         for record in merge(events, prompts, key=lambda record: record.time):
             self._place(record, idle=self._idle or (not running and record.time > last_event))
         was_abandoned = self._abandoned
-        self._abandoned = bool(self.events) and not running and not isinstance(self.events[-1], Ended)
+        has_ended = bool(self.events) and isinstance(self.events[-1], Ended)
+        self._abandoned = not (running or has_ended) and self.session.is_abandoned()
         return bool(events or prompts) or was_abandoned != self._abandoned
 
     def view(self, at: float | None = None) -> RunView:
         """The run as it stood `at` seconds on the clock, or as it stands now."""
         at = self.duration if at is None else at
-        ended, tested, phase = self._last(Ended, at), self._last(Tested, at), self._last(Phase, at)
+        ended, tested, phase = self._current(Ended, at), self._current(Tested, at), self._current(Phase, at)
         events_seen = bisect_right(self._run_seconds, at, key=lambda pair: pair[0])
         return RunView(
             state=ended.state if ended else self._unended_state(at, events_seen),
@@ -79,7 +83,7 @@ class Timeline:
             progress=self._until(Progress, at),
             epochs=self._until(EpochEnded, at),
             test=tested.scores if tested else None,
-            notices=[notice.text for notice in self._until(Notice, at)],
+            notices=list(dict.fromkeys(notice.text for notice in self._until(Notice, at))),
             prompts=self._until(Prompt, at),
             error=TextclfError(**ended.failure.model_dump()) if ended and ended.failure else None,
         )
@@ -98,27 +102,44 @@ class Timeline:
     def _place(self, record: Timed, idle: bool) -> None:
         gap = max(0.0, record.time - (self._last_time or record.time))
         self._last_time = max(record.time, self._last_time or 0)
-        if idle:
+        if isinstance(record, Resumed):
+            self._forget_after(record.step)
+        if idle or isinstance(record, Queued | Resumed):
             gap = min(gap, IDLE_GAP_SECONDS)
             self._idle_seconds += gap
         self.duration += gap
         self._records[type(record)].append(record)
         self._clocks[type(record)].append(self.duration)
+        if not isinstance(record, Prompt | Progress):
+            self._places[id(record)] = len(self._run_seconds)
         if not isinstance(record, Prompt):
             self._run_seconds.append((self.duration, self.duration - self._idle_seconds))
             self._idle = isinstance(record, Ended) or (isinstance(record, PauseChanged) and record.paused)
 
     def _unended_state(self, at: float, events_seen: int) -> State:
-        if not self.events:
-            return "queued"
         if self._abandoned and events_seen == len(self.events):
             return "interrupted"
-        pause = self._last(PauseChanged, at)
+        if not self.events or isinstance(self.events[events_seen - 1], Queued):
+            return "queued"
+        pause = self._current(PauseChanged, at)
         return "paused" if pause and pause.paused else "running"
+
+    def _forget_after(self, step: int) -> None:
+        for kind in (Progress, EpochEnded):
+            records = self._records[kind]
+            while records and (records[-1].step > step or getattr(records[-1], "partial", False)):
+                records.pop()
+                self._clocks[kind].pop()
+
+    def _current(self, kind: type[TimedT], at: float) -> TimedT | None:
+        """The last of a kind, unless the run has been resumed since."""
+        last, starts = self._last(kind, at), [self._last(each, at) for each in (Queued, Resumed)]
+        places = [self._places[id(start)] for start in starts if start]
+        return last if last and self._places[id(last)] > max(places, default=-1) else None
 
     def _until(self, kind: type[TimedT], at: float) -> list[TimedT]:
         return self._records[kind][: bisect_right(self._clocks[kind], at)]
 
     def _last(self, kind: type[TimedT], at: float) -> TimedT | None:
-        seen = self._until(kind, at)
-        return seen[-1] if seen else None
+        seen = bisect_right(self._clocks[kind], at)
+        return self._records[kind][seen - 1] if seen else None

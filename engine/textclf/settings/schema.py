@@ -18,6 +18,7 @@ class Group:
 
 
 RUN = Group("Run")
+LOOP = Group("Run", needs="torch")
 SCORING = Group("Scoring")
 CLEANING = Group("Text")
 TEXT = Group("Text", needs="own tokens")
@@ -45,6 +46,12 @@ def _split_commas(value: object) -> object:
     return value
 
 
+def _name_gpus(devices: Any) -> Any:
+    if not isinstance(devices, tuple | list):
+        return devices
+    return tuple(f"cuda:{device}" if str(device).isdecimal() else device for device in devices)
+
+
 COMMA_LIST = BeforeValidator(_split_commas)
 
 
@@ -66,6 +73,9 @@ class Settings(BaseModel):
     device: Annotated[str, RUN] = Field(
         "auto", description="cpu, mps, cuda or cuda:N. auto takes the GPU with most free memory, if any."
     )
+    devices: Annotated[tuple[str, ...], BeforeValidator(_name_gpus), COMMA_LIST, LOOP] = Field(
+        (), description="Train on several devices at once, such as 0,1 for two GPUs."
+    )
     validation_share: Annotated[float, RUN] = Field(
         0.1,
         gt=0,
@@ -77,6 +87,15 @@ class Settings(BaseModel):
         ge=0,
         lt=0.5,
         description="Share of rows held out for the test, where the data has no such split.",
+    )
+
+    checkpoint_seconds: Annotated[float, LOOP] = Field(
+        60,
+        ge=0,
+        description="Time between checkpoints within an epoch, which is the most that a crash can lose.",
+    )
+    share_with_group: Annotated[bool, RUN] = Field(
+        False, description="Let the session folder's group read it. Otherwise only its owner can."
     )
 
     metric: Annotated[Metric, SCORING] = Field(
@@ -166,8 +185,8 @@ class Settings(BaseModel):
         (1, 3, 5), min_length=1, description="Convolution widths in tokens, separated by commas."
     )
     stride: Annotated[int, CONVOLUTION] = Field(1, ge=1, description="Tokens between convolution windows.")
-    pooling: Annotated[Literal["last", "mean", "max", "attention"], NETWORK, ADAPTIVE] = Field(
-        "max", description="How the states of a text become one vector."
+    pooling: Annotated[Literal["last", "mean", "max", "attention", "mixed"], NETWORK, ADAPTIVE] = Field(
+        "max", description="How the states of a text become one vector; mixed is max beside attention."
     )
     head_size: Annotated[int, NETWORK] = Field(
         0, ge=0, le=4096, description="Width of a hidden layer with batch norm before the output; 0 for none."

@@ -6,6 +6,7 @@ import platform
 from collections.abc import Iterator
 from pathlib import Path
 
+MOST_THREADS = 8  # Beyond this, shards of an ordinary batch are too small to outrun the GIL.
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 _MEGABYTE = 2**20
 

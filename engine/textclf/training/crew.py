@@ -11,9 +11,8 @@ from typing import TypeVar
 
 import torch
 
-from textclf.training.cpu import usable_cores
+from textclf.training.cpu import MOST_THREADS, usable_cores
 
-MOST_THREADS = 8  # Beyond this, shards of an ordinary batch are too small to outrun the GIL.
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Generator
 from contextlib import closing
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,22 +16,37 @@ from textclf.data.reading import counted
 from textclf.sessions.checkpoint import Checkpoint, ModelCard
 from textclf.sessions.events import EpochEnded, Event, Notice, Phase, Progress, Refitted, Started
 from textclf.settings import MODELS, Settings
-from textclf.training.learner import Job, Learner, RefittingLearner, require_finite
+from textclf.training.learner import Job, Learner, RefittingLearner, Resumption, require_finite
 from textclf.training.plan import Plan
 from textclf.training.selection import Selection
 
+if TYPE_CHECKING:
+    from textclf.training.ranks.team import Team
+
 
 class Fitting:
-    def __init__(self, plan: Plan, settings: Settings, *, saving: bool = True) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        settings: Settings,
+        *,
+        saving: bool = True,
+        resumption: Resumption | None = None,
+        team: "Team | None" = None,
+    ) -> None:
         """Without `saving` nothing is cached on disk, and only the final checkpoint need hold weights."""
         self._plan, self._settings = plan, settings
         texts, truth = plan.rows_of(Split.TRAIN)
         self.validation_texts, self.validation_truth = plan.rows_of(Split.VALIDATION)
-        job = Job(settings, plan.problem, texts, truth.targets, self.validation_texts, cache=saving)
+        job = Job(
+            settings, plan.problem, texts, truth.targets, self.validation_texts, saving, resumption, team
+        )
+        self._resumption = resumption
         self.learner: Learner = resolve_name(MODELS[settings.model].learner)(job)
         self._copies_weights = saving or not isinstance(self.learner, RefittingLearner)
-        self.stopped = False  # Set this between events to end early, with the steps so far validated.
+        self.stopped = False  # Set this between events to end early, with some model to show for it.
         self.cut_short = False
+        self._epochs_done = 0
         self.checkpoint: Checkpoint | None = None  # The best so far.
         self.validation_probabilities: Floats = np.empty(0)  # At the best epoch.
         self._reports: list[Progress] = []  # Of the epoch under way.
@@ -40,32 +56,44 @@ class Fitting:
             for event in events:
                 yield event
                 if isinstance(event, Started):
-                    self._started, self._settings = event, Settings.model_validate(event.settings)
-                    self._selection = Selection(self._settings, self._plan.problem)
+                    self._begin(event)
                     yield Phase(name="Training")
                 elif isinstance(event, Progress):
                     self._reports.append(event)
-                    epoch, steps_over = divmod(event.step, self._started.steps_per_epoch)
-                    if not steps_over:
-                        yield self._end_epoch()
-                        if epoch == self._started.epochs:
-                            break
-                        if self._selection.out_of_patience:
-                            epochs = counted(self._settings.patience, "epoch")
-                            yield Notice(text=f"Stopped early: validation did not improve for {epochs}.")
-                            break
+                if self._reports and self._reports[-1].step % self._started.steps_per_epoch == 0:
+                    yield self._end_epoch()
+                if self._epochs_done and self._epochs_done == self._started.epochs:
+                    break
+                if self._epochs_done and self._selection.out_of_patience:
+                    epochs = counted(self._settings.patience, "epoch")
+                    yield Notice(text=f"Stopped early: validation did not improve for {epochs}.")
+                    break
                 if self.stopped:
                     self.cut_short = True
-                    if self._reports:
+                    # Part of a later epoch could displace the best one, which a resumed run would then lack.
+                    if self._reports and not self._epochs_done:
                         yield self._end_epoch()
                     return
             if self.checkpoint and isinstance(self.learner, RefittingLearner):
                 yield self._refit(self.learner, self.checkpoint)
 
+    def _begin(self, started: Started) -> None:
+        self._started, self._settings = started, Settings.model_validate(started.settings)
+        self._selection = Selection(self._settings, self._plan.problem)
+        if past := self._resumption:
+            for epoch in past.epochs:
+                self._selection.judge(epoch.validation, epoch.validation_loss)
+                if epoch.step <= past.schedule_start:
+                    self._selection.renew_patience()
+            self._epochs_done = len(past.epochs)
+            validated = self._epochs_done * started.steps_per_epoch
+            self._reports = [report for report in past.progress if report.step > validated]
+
     def _end_epoch(self) -> EpochEnded:
         began, reports, self._reports = time.perf_counter(), self._reports, []
         problem, truth, step = self._plan.problem, self.validation_truth, reports[-1].step
         epoch = -(-step // self._started.steps_per_epoch)
+        self._epochs_done = step // self._started.steps_per_epoch
         logits = self.learner.validation_logits()
         require_finite(logits, step)
         decision = Decision.fit(problem, logits, truth.targets, calibrate=self._settings.calibrate)
@@ -89,6 +117,7 @@ class Fitting:
             metric=self._selection.metric,
             value=value,
             best=is_best,
+            partial=epoch > self._epochs_done,
         )
 
     def _refit(self, learner: RefittingLearner, best: Checkpoint) -> Refitted:

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -10,10 +10,22 @@ from textclf.analysis.problem import Floats, Problem, Targets
 from textclf.data.arrays import Mask, Strings
 from textclf.errors import TrainingError
 from textclf.sessions.checkpoint import Assets, Checkpoint, Weights
-from textclf.sessions.events import Notice, Phase, Progress, Started
+from textclf.sessions.events import EpochEnded, Notice, Phase, Progress, Started
+from textclf.sessions.last_state import LastState
 from textclf.settings import Settings
 
+if TYPE_CHECKING:
+    from textclf.training.ranks.team import Team
+
 LearnerEvent = Phase | Notice | Started | Progress
+
+
+@dataclass(frozen=True)
+class Resumption:
+    last: LastState
+    schedule_start: int  # The step at which the learning rate's schedule began: later for an extended run.
+    epochs: list[EpochEnded]
+    progress: list[Progress]
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,8 @@ class Job:
     train_targets: Targets
     validation_texts: Strings
     cache: bool = True  # Whether work that a later run could use may be left on disk.
+    resumption: Resumption | None = None
+    team: "Team | None" = None
 
 
 class Learner(Protocol):
@@ -50,6 +64,14 @@ class Learner(Protocol):
 class RefittingLearner(Protocol):
     def refit(self, validation_targets: Targets) -> Weights:
         """Learn from the validation rows too, now that they have made their choices. `fit` is still open."""
+
+
+@runtime_checkable
+class ResumableLearner(Protocol):
+    """Any other learner is quick and repeatable, and resumes by starting again."""
+
+    def state(self) -> Weights:
+        """All that it needs to go on from the step of its last Progress."""
 
 
 class Scorer(Protocol):

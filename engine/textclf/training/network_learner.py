@@ -3,6 +3,7 @@
 from collections.abc import Generator
 
 import numpy as np
+import torch
 from safetensors.numpy import save
 
 from textclf.errors import DataError
@@ -11,6 +12,7 @@ from textclf.sessions.events import Notice, Phase
 from textclf.text.pipeline import FittedText, fit_text
 from textclf.text.tokenizer import Tokenizer
 from textclf.text.vectors import Vectors, fetch_vectors, read_vectors
+from textclf.training.learner import Job
 from textclf.training.network_scorer import PIPELINE_FILE, VECTORS_FILE
 from textclf.training.torch_learner import Prepared, TorchLearner
 
@@ -30,6 +32,8 @@ class NetworkLearner(TorchLearner):
         pipeline = text.pipeline
         trained_words = 0 if settings.freeze_vectors else pipeline.training_words
         network = new_network(text.settings, len(pipeline.words), trained_words, job.problem.outputs)
+        if text.settings.init == "small":
+            network.output.bias.data.copy_(_prior_logits(job))
         assets = {PIPELINE_FILE: pipeline.model_dump_json().encode()}
         if vectors:
             coverage, assets[VECTORS_FILE] = _adopt(vectors, text, network)
@@ -54,5 +58,17 @@ def _adopt(vectors: Vectors, text: FittedText, network: Network) -> tuple[float,
     return coverage, save({"vectors": fixed})
 
 
+def _prior_logits(job: Job) -> torch.Tensor:
+    """Starting from each label's share spares a rare label the first epoch that learning it would take."""
+    targets, problem = job.train_targets, job.problem
+    counts = targets.sum(axis=0) if targets.ndim == 2 else np.bincount(targets)
+    shares = np.full(len(counts), 0.5) if job.settings.class_weights else (counts + 1) / (len(targets) + 2)
+    if problem.task == "multiclass":
+        return torch.from_numpy(np.log(shares / shares.mean()))
+    if problem.positive is not None:
+        shares = shares[[problem.labels.index(problem.positive)]]
+    return torch.from_numpy(shares).logit()
+
+
 def _kept_tokens(text: FittedText) -> int:
-    return int(text.lengths.clip(max=text.settings.max_tokens or None).sum())
+    return int(text.lengths.clip(max=text.settings.max_tokens or np.inf).sum())

@@ -6,6 +6,7 @@ takes seconds.
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,6 +17,11 @@ from textclf.settings import Settings
 
 BETAS = (0.9, 0.999)
 EPSILON = 1e-8
+
+
+class Gradients(NamedTuple):
+    dense: list[Tensor]
+    used: list[tuple[Tensor, Tensor]]  # Token ids, with the gradient of each token's vector.
 
 
 def rate_factor(settings: Settings, step: int, total_steps: int) -> float:
@@ -33,11 +39,11 @@ class Optimiser:
     def __init__(self, settings: Settings, weights: Sequence[Tensor], embedding: Tensor | None) -> None:
         """`embedding` is the part of the table that training can change, if any."""
         self._settings = settings
-        self._weights = [weight.detach() for weight in weights]
+        self.weights = [weight.detach() for weight in weights]
         self._embedding = embedding
         self._lazy_adam = settings.optimizer != "sgd" and not settings.embedding_rate
-        device = self._weights[0].device
-        moments = self._weights if settings.optimizer != "sgd" else []
+        device = self.weights[0].device
+        moments = self.weights if settings.optimizer != "sgd" else []
         self._means = [torch.zeros_like(weight) for weight in moments]
         self._squares = [torch.zeros_like(weight) for weight in moments]
         self._steps = [torch.zeros((), device=device) for _ in moments]
@@ -46,19 +52,24 @@ class Optimiser:
             self._row_means = torch.zeros_like(embedding) if self._lazy_adam else torch.empty(0)
             self._row_squares = torch.zeros_like(embedding if self._lazy_adam else embedding[:, :1])
 
-    def step(
-        self, gradients: list[Tensor], used: Sequence[tuple[Tensor, Tensor]], factor: float | Tensor
-    ) -> None:
-        """`used` pairs token ids with the gradient of each token's vector."""
+    def state(self) -> dict[str, Tensor]:
+        lists = {"mean": self._means, "square": self._squares, "step": self._steps}
+        if self._embedding is not None:
+            lists["rows"] = [self._row_means, self._row_squares]
+        return {
+            f"{kind}.{index}": each for kind, tensors in lists.items() for index, each in enumerate(tensors)
+        }
+
+    def step(self, found: Gradients, factor: float | Tensor) -> None:
+        """Dense gradients are never changed in place: an LSTM's two biases can share one."""
         settings = self._settings
-        if settings.clip:
-            self._clip(gradients, used)
+        gradients, used = self._clipped(*found) if settings.clip else found
         rate = factor * settings.learning_rate
         if settings.optimizer == "sgd":
             self._step_sgd(gradients, rate)
         else:
             moments = (self._means, self._squares)
-            self._adam(self._weights, gradients, moments, self._steps, rate, settings.weight_decay)
+            self._adam(self.weights, gradients, moments, self._steps, rate, settings.weight_decay)
         if self._embedding is None:
             return
         if settings.embedding_rate:
@@ -71,11 +82,11 @@ class Optimiser:
 
     def _step_sgd(self, gradients: list[Tensor], rate: float | Tensor) -> None:
         if self._settings.weight_decay:
-            torch._foreach_add_(gradients, self._weights, alpha=self._settings.weight_decay)
+            gradients = list(torch._foreach_add(gradients, self.weights, alpha=self._settings.weight_decay))
         if isinstance(rate, Tensor):
-            torch._foreach_sub_(self._weights, torch._foreach_mul(gradients, rate))
+            torch._foreach_sub_(self.weights, torch._foreach_mul(gradients, rate))
         else:
-            torch._foreach_sub_(self._weights, gradients, alpha=rate)
+            torch._foreach_sub_(self.weights, gradients, alpha=rate)
 
     def _adam(
         self,
@@ -132,7 +143,7 @@ class Optimiser:
         for whole, part in zip(state, parts, strict=True):
             whole.index_copy_(0, rows, part)
 
-    def _clip(self, gradients: list[Tensor], used: Sequence[tuple[Tensor, Tensor]]) -> None:
+    def _clipped(self, gradients: list[Tensor], used: list[tuple[Tensor, Tensor]]) -> Gradients:
         squared = torch.stack(torch._foreach_norm(gradients)).square().sum()
         if self._embedding is not None:
             for ids, gradient in used:
@@ -142,8 +153,9 @@ class Optimiser:
             for ids, _ in used:
                 self._summed.index_fill_(0, ids, 0)
         scale = (self._settings.clip / (squared.sqrt() + EPSILON)).clamp(max=1)
-        for gradient in (*gradients, *(gradient for _, gradient in used)):
-            gradient.mul_(scale)
+        return Gradients(
+            list(torch._foreach_mul(gradients, scale)), [(ids, each * scale) for ids, each in used]
+        )
 
 
 def _distinct(rows: Tensor) -> Tensor:

@@ -1,14 +1,12 @@
-"""Checking a request to train, and making its session. A request that cannot work leaves nothing behind."""
+"""A run's data: read, divided, and framed as a problem."""
 
-import time
 from dataclasses import dataclass
 
 from textclf.analysis.problem import Problem, Truth
 from textclf.data import Dataset, Source, Split, Splits, load, make_splits
 from textclf.data.arrays import Strings, to_arrow
 from textclf.errors import DataError
-from textclf.sessions.session import Manifest, Session
-from textclf.sessions.store import SessionStore
+from textclf.sessions.session import Manifest
 from textclf.settings import RECIPES, Settings
 
 
@@ -31,38 +29,27 @@ class Plan:
             raise DataError("Too few rows", cause, "Give each class a few more rows.")
         return Plan(dataset, splits, problem)
 
+    @staticmethod
+    def again(manifest: Manifest, dataset: Dataset | None = None) -> "Plan":
+        """The plan of a saved session, whose data must not have changed."""
+        if dataset is None:
+            if manifest.source is None:
+                raise DataError("No data", "this run was given its texts in memory, so it cannot be resumed")
+            dataset = load(manifest.source)
+        if dataset.fingerprint != manifest.fingerprint:
+            source = dataset.source
+            place = ", ".join((*source.data, *source.validation, *source.test)) if source else dataset.name
+            cause = f"the rows or labels of {place} are not those that this run began with"
+            raise DataError("The data has changed", cause, "Put the old data back, or train a new run.")
+        return Plan.make(dataset, Settings.model_validate(manifest.settings))
+
     def rows_of(self, split: Split) -> tuple[Strings, Truth]:
         rows = self.splits.rows(split)
         return self.dataset.texts.take(to_arrow(rows)), self.problem.truth(self.dataset, rows)
 
 
-def create_run(
-    data: Source | Dataset, settings: Settings, store: SessionStore, name: str | None = None
-) -> tuple[Session, Plan]:
-    began = time.perf_counter()
-    if settings.device not in ("auto", "cpu") or settings.precision == "bfloat16":
-        from textclf.training.devices import choose_device, uses_bfloat16
-
-        uses_bfloat16(choose_device(settings.device), settings.precision)
-    chosen = settings.chosen() | {"model": settings.model}
-    if settings.vectors:
-        from textclf.text.vectors import locate_vectors
-
-        chosen["vectors"] = locate_vectors(settings.vectors)
-    if settings.encoder:
-        from textclf.encoders.locating import locate_encoder
-
-        chosen["encoder"] = locate_encoder(settings.encoder)
-    dataset = _as_the_recipe_prefers(load(data) if isinstance(data, Source) else data, settings)
-    plan = Plan.make(dataset, settings)
-    manifest = Manifest(
-        created=time.time(),
-        data_name=dataset.name,
-        read_seconds=time.perf_counter() - began,
-        source=dataset.source,
-        settings=chosen,
-    )
-    return store.create(manifest, name), plan
+def read_for(data: Source | Dataset, settings: Settings) -> Dataset:
+    return _as_the_recipe_prefers(load(data) if isinstance(data, Source) else data, settings)
 
 
 def _as_the_recipe_prefers(dataset: Dataset, settings: Settings) -> Dataset:

@@ -8,6 +8,8 @@ from textclf.settings import MODELS, Settings
 def warm_up(settings: Settings) -> str:
     """Import what these settings will train with, and name the device that they would get."""
     resolve_name(MODELS[settings.model].learner)
+    if not {"torch", "encoder"} & set(MODELS[settings.model].traits):
+        return "CPU"
     from textclf.training.devices import choose_device
 
     device = choose_device(settings.device)

@@ -1,9 +1,21 @@
 """Writes a run's events to its log, and keeps the digest that listings read in step with them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from textclf.analysis.scores import Scores
-from textclf.sessions.events import Ended, EpochEnded, Event, PauseChanged, Started, Tested
+from textclf.errors import TextclfError
+from textclf.sessions.events import (
+    Ended,
+    EpochEnded,
+    Event,
+    Failure,
+    PauseChanged,
+    Queued,
+    Started,
+    State,
+    Tested,
+)
 from textclf.sessions.files import append_record, write_record
 from textclf.sessions.session import Session, Status
 
@@ -11,26 +23,43 @@ from textclf.sessions.session import Session, Status
 class Recorder:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._status = session.status()
+
+    def begin(self, earlier_epochs: Iterable[EpochEnded] = ()) -> None:
         self._status = Status()
-        self._update(state="running")
+        for epoch in earlier_epochs:
+            self._status = self._status.model_copy(update=self._changes(epoch))
+        self._update({"state": "running"})
 
     def record(self, event: Event) -> None:
         append_record(self._session.events_file, event)
+        if changes := self._changes(event):
+            self._update(changes)
+
+    def record_end(self, state: State, error: TextclfError | None = None) -> None:
+        failure = Failure(title=error.title, cause=error.cause, advice=error.advice) if error else None
+        self.record(Ended(state=state, failure=failure))
+
+    def _changes(self, event: Event) -> dict[str, Any]:
         match event:
+            case Queued():
+                return {"state": "queued"}
             case Started():
-                self._update(epochs=event.epochs)
+                return {"epochs": event.epochs}
             case EpochEnded():
                 best = _headline("validation", event.validation) | {"best_epoch": event.epoch}
-                seconds = self._status.seconds + event.seconds
-                self._update(epoch=event.epoch, seconds=seconds, **(best if event.best else {}))
+                return {"epoch": event.epoch, "seconds": self._status.seconds + event.seconds} | (
+                    best if event.best else {}
+                )
             case Tested():
-                self._update(**_headline("test", event.scores))
+                return _headline("test", event.scores)
             case PauseChanged():
-                self._update(state="paused" if event.paused else "running")
+                return {"state": "paused" if event.paused else "running"}
             case Ended():
-                self._update(state=event.state)
+                return {"state": event.state}
+        return {}
 
-    def _update(self, **changes: Any) -> None:
+    def _update(self, changes: dict[str, Any]) -> None:
         self._status = self._status.model_copy(update=changes)
         write_record(self._session.status_file, self._status)
 

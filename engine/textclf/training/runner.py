@@ -1,78 +1,102 @@
-"""Runs a session: writes down all that its fitting does, obeys pause and stop, and scores the test split."""
+"""Runs a session: writes down all that its fitting does, obeys its requests, and scores the test split."""
 
 import time
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from textclf.analysis.metrics import score
 from textclf.analysis.scores import Scores
-from textclf.data import Split, load
-from textclf.errors import TextclfError, TrainingError
+from textclf.data import Split
+from textclf.errors import TextclfError
 from textclf.prediction import Predictor
-from textclf.sessions.checkpoint import publish_checkpoint, save_assets
-from textclf.sessions.events import (
-    DataReady,
-    Ended,
-    EpochEnded,
-    Event,
-    Failure,
-    Notice,
-    PauseChanged,
-    Phase,
-    Refitted,
-    Started,
-    State,
-    Tested,
-)
+from textclf.sessions.events import DataReady, EpochEnded, Notice, PauseChanged, Phase, Resumed, State, Tested
+from textclf.sessions.last_state import read_last_state
 from textclf.sessions.rows import save_predictions, save_splits
 from textclf.sessions.session import Session
-from textclf.settings import Settings
+from textclf.sessions.timeline import Timeline
+from textclf.settings import MODELS, Settings
 from textclf.training.fitting import Fitting
+from textclf.training.learner import Resumption
 from textclf.training.plan import Plan
 from textclf.training.recorder import Recorder
+from textclf.training.saving import Saver
+
+if TYPE_CHECKING:
+    from textclf.training.ranks.team import Team
 
 PAUSE_POLL_SECONDS = 0.1
 
 
 class Runner:
-    """Needs only the session's folder. A plan saves it from reading the data again."""
+    """Needs only the session's folder, and goes on from its last checkpoint if it has one."""
 
-    def __init__(self, session: Session, plan: Plan | None = None) -> None:
-        self._session = session
-        self._settings = Settings.model_validate(session.manifest.settings)
-        self._given_plan = plan
-        self._record = Recorder(session).record
+    def __init__(self, session: Session, plan: Plan | None = None, team: "Team | None" = None) -> None:
+        self._session, self._given_plan, self._team = session, plan, team
+        self._recorder = Recorder(session)
+        self._record = self._recorder.record
         self._best: Scores | None = None
 
     def run(self) -> TextclfError | None:
         """A failure is logged and returned. It is raised only if the log cannot take it."""
         failure: TextclfError | None = None
-        state: State = "failed"
+        state: State | None = "failed"
         try:
-            self._prepare()
-            state = self._train()
+            state = self._train(self._prepare())
         except Exception as error:
             failure = TextclfError.wrap(error)
+        if self._team:
+            self._team.disband()
+        if state is None:
+            return None
         try:
             if self._best:
                 self._test(self._best)
         except Exception as error:
             failure = failure or TextclfError.wrap(error)
-        if failure:
-            reason = Failure(title=failure.title, cause=failure.cause, advice=failure.advice)
-            self._record(Ended(state="failed", failure=reason))
-        else:
-            self._record(Ended(state=state))
+        try:
+            self._recorder.record_end("failed" if failure else state, failure)
+        except OSError as error:
+            raise failure or error from None
         return failure
 
-    def _prepare(self) -> None:
+    def _prepare(self) -> Fitting:
+        session, team = self._session, self._team
+        self._plan = self._given_plan or Plan.again(session.manifest)
+        timeline, last = Timeline(session), read_last_state(session)
+        earlier = timeline.view()
+        if earlier.data:
+            self._record(Resumed(step=last.step if last else 0))
+            timeline.refresh()
+        kept = timeline.view()
+        self._recorder.begin(kept.epochs)
+        self._best = kept.best.validation if kept.best else None
         self._record(Phase(name="Preparing"))
-        self._plan = plan = self._given_plan or self._read_plan()
+        if not earlier.data:
+            self._describe_data()
+        # What the first start decided from the data and the machine holds for the whole run.
+        decided = earlier.started.settings if earlier.started else {}
+        decided = {
+            name: value for name, value in decided.items() if name not in ("device", "devices", "threads")
+        }
+        self._settings = settings = Settings.model_validate(decided | session.manifest.settings)
+        resumption = (
+            Resumption(last, session.manifest.schedule_start, kept.epochs, kept.progress) if last else None
+        )
+        if team and "torch" in MODELS[settings.model].traits:
+            team.share((session.manifest, settings, resumption))
+            self._settings = settings.model_copy(update=team.own_settings(settings))
+            return Fitting(self._plan, self._settings, resumption=resumption, team=team)
+        if settings.devices:
+            self._settings = settings.model_copy(update={"device": settings.devices[0]})
+        return Fitting(self._plan, self._settings, resumption=resumption)
+
+    def _describe_data(self) -> None:
+        plan = self._plan
         save_splits(self._session, plan.dataset, plan.splits)
         sides = (Split.TRAIN, Split.VALIDATION, Split.TEST)
         self._record(
             DataReady(
                 name=plan.dataset.name,
-                fingerprint=plan.dataset.fingerprint,
                 **plan.problem.model_dump(include={"task", "labels", "positive"}),
                 rows={split.name.lower(): len(plan.splits.rows(split)) for split in sides},
             )
@@ -80,46 +104,34 @@ class Runner:
         for text in (*plan.dataset.notices, *plan.splits.notices):
             self._record(Notice(text=text))
 
-    def _read_plan(self) -> Plan:
-        source = self._session.manifest.source
-        if source is None:
-            raise TrainingError("No data", f"{self._session.name} was given its data in memory")
-        return Plan.make(load(source), self._settings)
-
-    def _train(self) -> State:
-        fitting = Fitting(self._plan, self._settings)
+    def _train(self, fitting: Fitting) -> State | None:
+        """None if another process is to go on with it."""
+        session, saver = self._session, Saver(self._session, fitting, self._settings.checkpoint_seconds)
         with closing(fitting.events()) as events:
             for event in events:
-                self._record(self._saved(event, fitting))
-                fitting.stopped = fitting.stopped or self._told_to_stop()
+                self._record(saver.announced(event))
+                if isinstance(event, EpochEnded) and event.best:
+                    self._best = event.validation
+                saver.save_last(event)
+                if not fitting.stopped and self._must_end(saver):
+                    if not session.stop_file.exists():
+                        self._record(Phase(name="Moving to the background"))
+                        return None
+                    fitting.stopped = True
         return "stopped" if fitting.cut_short else "finished"
 
-    def _saved(self, event: Event, fitting: Fitting) -> Event:
-        """Write the files that an event announces before anyone can read it, and count the time taken."""
-        began, session = time.perf_counter(), self._session
-        if isinstance(event, Started):
-            save_assets(session, fitting.learner.assets())
-        if not (
-            fitting.checkpoint
-            and (isinstance(event, Refitted) or (isinstance(event, EpochEnded) and event.best))
-        ):
-            return event
-        publish_checkpoint(session, fitting.checkpoint)
-        if isinstance(event, EpochEnded):
-            rows = fitting.validation_texts, fitting.validation_truth, fitting.validation_probabilities
-            save_predictions(session.predictions_file("validation"), *rows)
-            self._best = event.validation
-        return event.model_copy(update={"seconds": event.seconds + time.perf_counter() - began})
-
-    def _told_to_stop(self) -> bool:
-        """Waits out a pause first."""
+    def _must_end(self, saver: Saver) -> bool:
+        """Waits out a pause first. Either way the run is saved, since nobody knows when it will go on."""
         session = self._session
-        if session.pause_file.exists() and not session.stop_file.exists():
+        if session.pause_file.exists() and not session.is_told_to_end():
             self._record(PauseChanged(paused=True))
-            while session.pause_file.exists() and not session.stop_file.exists():
+            saver.save_last()
+            while session.pause_file.exists() and not session.is_told_to_end():
                 time.sleep(PAUSE_POLL_SECONDS)
             self._record(PauseChanged(paused=False))
-        return session.stop_file.exists()
+        if must_end := session.is_told_to_end():
+            saver.save_last()
+        return must_end
 
     def _test(self, validation: Scores) -> None:
         """The test split is first looked at here, through the saved model, once every choice is made."""

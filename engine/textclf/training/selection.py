@@ -26,6 +26,9 @@ class Selection:
         self._least_loss = min(loss, self._least_loss)
         return value, is_best
 
+    def renew_patience(self) -> None:
+        self._stale_epochs = 0
+
     @property
     def out_of_patience(self) -> bool:
         return 0 < self._patience <= self._stale_epochs

@@ -14,7 +14,7 @@ from textclf.models.trainable import Features, Trainable
 from textclf.training.batching import Span
 from textclf.training.crew import Crew
 from textclf.training.criterion import Criterion
-from textclf.training.optimiser import Optimiser
+from textclf.training.optimiser import Gradients, Optimiser
 from textclf.training.token_store import TokenStore
 
 
@@ -23,11 +23,6 @@ class Rows(NamedTuple):
 
     extents: Tensor
     targets: Tensor
-
-
-class _Gradients(NamedTuple):
-    dense: list[Tensor]
-    used: list[tuple[Tensor, Tensor]]  # Token ids, with the gradient of each token's vector.
 
 
 @dataclass
@@ -45,8 +40,15 @@ class Stepper:
 
     def __call__(self, rows: Rows, spans: Sequence[Span], step: int, rate_factor: float | Tensor) -> Tensor:
         """Learn from one batch, given as shards with the last rows first. Returns its logits in row order."""
+        logits, gradients = self.gradients(rows, spans, step, spans[0].stop - spans[-1].start)
+        self.optimiser.step(gradients, rate_factor)
+        return logits
+
+    def gradients(
+        self, rows: Rows, spans: Sequence[Span], step: int, batch_rows: int
+    ) -> tuple[Tensor, Gradients]:
         shards = [(span, Noise(self._settings.seed, step, span.start)) for span in spans]
-        share = 1 / (spans[0].stop - spans[-1].start)
+        share = 1 / batch_rows
         if len(spans) > 1 and self._settings.head_size and self.store.device.type == "cpu":
             logits, parts = self._with_joint_head(rows, shards, share)
         else:
@@ -56,10 +58,9 @@ class Stepper:
         dense = parts[0].dense
         for part in parts[1:]:
             dense[: len(part.dense)] = torch._foreach_add(dense[: len(part.dense)], part.dense)
-        self.optimiser.step(dense, [pair for part in parts for pair in part.used], rate_factor)
-        return logits
+        return logits, Gradients(dense, [pair for part in parts for pair in part.used])
 
-    def _whole_shard(self, rows: Rows, share: float, shard: tuple[Span, Noise]) -> tuple[Tensor, _Gradients]:
+    def _whole_shard(self, rows: Rows, share: float, shard: tuple[Span, Noise]) -> tuple[Tensor, Gradients]:
         span, noise = shard
         encoded = self._encode(rows, shard)
         logits = self.network.head(encoded.values, noise)
@@ -70,7 +71,7 @@ class Stepper:
 
     def _with_joint_head(
         self, rows: Rows, shards: list[tuple[Span, Noise]], share: float
-    ) -> tuple[Tensor, list[_Gradients]]:
+    ) -> tuple[Tensor, list[Gradients]]:
         """Batch norm has to see the whole batch, so the shards meet at the head."""
         encoded = self.crew.map(partial(self._encode, rows), shards)
         features = [each.values.detach().requires_grad_() for each in encoded]
@@ -92,14 +93,14 @@ class Stepper:
 
     def _backward(
         self, encoded: Features, output: Tensor, slope: Tensor | None, head: list[Tensor]
-    ) -> _Gradients:
+    ) -> Gradients:
         if encoded.ids is None or encoded.vectors is None:
             # Some encoders carry weights that their output does not depend on.
-            return _Gradients(
+            return Gradients(
                 list(torch.autograd.grad(output, self._body + head, slope, materialize_grads=True)), []
             )
         *dense, by_token = torch.autograd.grad(output, [*self._body, *head, encoded.vectors], slope)
-        return _Gradients(dense, [(encoded.ids.flatten().long(), by_token.flatten(0, 1))])
+        return Gradients(dense, [(encoded.ids.flatten().long(), by_token.flatten(0, 1))])
 
     def _precision(self) -> AbstractContextManager[Any]:
         if not self.bfloat16:

@@ -25,7 +25,7 @@ SMALL = {"embedding_size": 6, "hidden_size": 5, "dropout": 0, "batch_size": ROWS
 SHAPES = [
     {"model": model, "pooling": pooling, "layers": 2}
     for model in ("lstm", "bilstm", "cnn")
-    for pooling in ("last", "mean", "max", "attention")
+    for pooling in ("last", "mean", "max", "attention", "mixed")
 ] + [
     {"model": "cnn", "kernel_sizes": "2,7", "stride": 2, "layers": 2, "pooling": pooling}
     for pooling in ("last", "mean")
@@ -99,8 +99,9 @@ def test_two_directions_equal_torchs_bidirectional_lstm(pooling):
         ({"optimizer": "adamw", "weight_decay": 0.3}, torch.optim.AdamW),
     ],
 )
-def test_updates_equal_torchs_dense_optimisers(choices, make_optimiser):
-    bench = Bench(model="cnn", pooling="mean", learning_rate=0.05, **choices)
+@pytest.mark.parametrize("model", ["cnn", "lstm"])
+def test_updates_equal_torchs_dense_optimisers(model, choices, make_optimiser):
+    bench = Bench(model=model, pooling="mean", learning_rate=0.05, **choices)
     plain = copy.deepcopy(bench.network).eval()
     weights, table = list(plain.parameters()), plain.embedding.requires_grad_()
     decay = choices.get("weight_decay", 0)

@@ -122,6 +122,7 @@ def test_running_out_of_memory_halves_the_rows_and_keeps_the_result(monkeypatch)
         "model": "cnn",
         "batch_size": 32,
         "optimizer": "sgd",
+        "embedding_rate": 0,
         "learning_rate": 0.5,
         "precision": "float32",
     }

@@ -14,7 +14,7 @@ from textclf.prediction import Predictor
 from textclf.sessions import SessionStore, Timeline, read_result
 from textclf.settings import choose_settings
 from textclf.training import start_run
-from textclf.training.plan import create_run
+from textclf.training.claiming import claim_new
 from textclf.training.runner import Runner
 from textclf.training.torch_learner import TorchLearner
 from topics import topic_rows, write_rows
@@ -29,48 +29,34 @@ QUICK = {
 }
 
 
-def wait_for(timeline, condition):
-    deadline = time.monotonic() + 60
-    while not condition(timeline.view()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-        timeline.refresh()
-    return timeline.view()
-
-
 @pytest.fixture
 def endless_run(topics_csv):
     settings = choose_settings(QUICK | {"epochs": 10**6, "patience": 0})
-    run = start_run(Source(data=(str(topics_csv),)), settings, SessionStore())
-    yield run
-    if not run.wait(0):
-        run.session.request_stop()
-    assert run.wait(60)
+    return start_run(Source(data=(str(topics_csv),)), settings, SessionStore())
 
 
-def test_pause_holds_the_run_and_stop_leaves_an_evaluated_model(endless_run):
-    session, timeline = endless_run.session, Timeline(endless_run.session)
-    wait_for(timeline, lambda run: run.best)
+def test_pause_holds_the_run_and_stop_leaves_an_evaluated_model(endless_run, wait_for):
+    session = endless_run.session
+    wait_for(session, lambda run: run.best)
     assert Predictor(session).predict(["invoice"])[0].label in ("billing", "delivery", "login")
     session.request_pause()
-    step = wait_for(timeline, lambda run: run.state == "paused").step
+    step = wait_for(session, lambda run: run.state == "paused").step
     time.sleep(0.3)
-    timeline.refresh()
-    assert timeline.view().step == step
+    assert Timeline(session).view().step == step
     session.request_pause(False)
-    wait_for(timeline, lambda run: run.step > step)
+    wait_for(session, lambda run: run.step > step)
     session.request_stop()
     assert endless_run.wait(60)
     result = read_result(session)
     assert (result.state, session.status().state, result.test.rows) == ("stopped", "stopped", 24)
 
 
-def test_a_running_session_is_protected(endless_run, topics_csv):
+def test_a_running_session_is_protected(endless_run):
     for change in (endless_run.session.delete, lambda: endless_run.session.rename("other")):
         with pytest.raises(SessionError, match="in use"):
             change()
-    with pytest.raises(TrainingError, match="under way"):
-        textclf.train(topics_csv, **QUICK)
+    with pytest.raises(SessionError, match="in use"):
+        textclf.resume(endless_run.session)
 
 
 def test_the_test_split_influences_nothing(topics_csv, tmp_path):
@@ -114,7 +100,7 @@ def test_a_nan_loss_fails_the_run_and_keeps_the_best_checkpoint(topics_csv, monk
 
 
 def test_the_runner_needs_only_the_folder(topics_csv):
-    session, _ = create_run(Source(data=(str(topics_csv),)), choose_settings(QUICK), SessionStore())
+    session = claim_new(Source(data=(str(topics_csv),)), choose_settings(QUICK), SessionStore()).session
     assert session.status().state == "queued"
     Runner(SessionStore().open(session.name)).run()
     assert read_result(session).test == textclf.train(topics_csv, **QUICK).test
@@ -171,7 +157,7 @@ def test_a_recipe_takes_its_own_column_and_classes_unless_the_user_chose(tmp_pat
         (text, int(label == "billing"), int(i % 2 == 0)) for i, (text, label) in enumerate(topic_rows(60))
     ]
     source = Source(data=(str(write_rows(tmp_path / "t.csv", flags, ("text", "toxic", "insult"))),))
-    _, plan = create_run(source, choose_settings({"recipe": "toxic-bilstm"}), SessionStore())
+    plan = claim_new(source, choose_settings({"recipe": "toxic-bilstm"}), SessionStore()).plan
     assert (plan.problem.task, plan.dataset.reading.label) == ("binary", ("toxic",))
 
     groups = ["comp.graphics", "rec.autos", "rec.motorcycles", "sci.med", "talk.politics.misc"]
@@ -180,7 +166,7 @@ def test_a_recipe_takes_its_own_column_and_classes_unless_the_user_chose(tmp_pat
     )
     settings = choose_settings({"recipe": "newsgroups-lstm"})
     assert (
-        "rec.autos" not in create_run(Source(data=(str(posts),)), settings, SessionStore())[1].problem.labels
+        "rec.autos" not in claim_new(Source(data=(str(posts),)), settings, SessionStore()).plan.problem.labels
     )
     chosen = Source(data=(str(posts),), options={"classes": groups[:2]})
-    assert create_run(chosen, settings, SessionStore())[1].problem.labels == groups[:2]
+    assert claim_new(chosen, settings, SessionStore()).plan.problem.labels == groups[:2]

@@ -17,7 +17,12 @@ from textclf.training.recorder import Recorder
 
 def new_session(name=None, state=None):
     manifest = Manifest(
-        created=time.time(), data_name="my data", read_seconds=0, source=None, settings={"model": "cnn"}
+        created=time.time(),
+        data_name="my data",
+        fingerprint="",
+        read_seconds=0,
+        source=None,
+        settings={"model": "cnn"},
     )
     session = SessionStore().create(manifest, name)
     if state:
@@ -81,6 +86,7 @@ def test_a_replay_shows_each_moment_and_skips_idle_time():
 def test_a_run_whose_process_is_gone_is_interrupted():
     session = new_session()
     lock = RunLock(session.lock_file)
+    Recorder(session).begin()
     Recorder(session).record(Notice(text="going"))
     timeline = Timeline(session)
     assert session.status().state == timeline.view().state == "running"

@@ -76,9 +76,11 @@ def _tell_sometimes() -> Callable[["Phase"], None]:
 
 
 def _print_rows(dataset: "Dataset") -> None:
+    any_labelled = dataset.labelled.any()
     for start in range(0, len(dataset), BLOCK_ROWS):
         for row, text in enumerate(dataset.texts.slice(start, BLOCK_ROWS).to_pylist(), start):
-            print_json({"text": text, "label": dataset.label_of(row)})
+            if dataset.labelled[row] or not any_labelled:
+                print_json({"text": text, "label": dataset.label_of(row)})
 
 
 def _summary(dataset: "Dataset", splits: "Splits") -> dict[str, Any]:

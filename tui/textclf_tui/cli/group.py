@@ -51,6 +51,9 @@ for command in (
     model_commands.evaluate,
     session_commands.sessions,
     session_commands.replay,
+    session_commands.attach,
+    train_command.resume,
+    session_commands.stop,
     train_command.settings,
     data_commands.fetch,
 ):

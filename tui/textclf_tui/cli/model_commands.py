@@ -36,6 +36,8 @@ def predict(
     """Answer for each TEXT, row of a file, or line of input."""
     if texts and source:
         raise click.UsageError("Give TEXT or --file, not both.")
+    if source and (source.options.limit or source.options.classes):
+        raise click.UsageError("predict answers every row, so it takes no --limit or --classes.")
     opened = store.open(session, finished=True)
 
     from textclf.data import stream_rows

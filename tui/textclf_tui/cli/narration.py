@@ -9,6 +9,7 @@ from textclf.sessions.events import (
     Progress,
     Prompt,
     Refitted,
+    Resumed,
     Started,
     Tested,
     Timed,
@@ -55,8 +56,10 @@ class Narrator:
                     f"  validation {event.validation_loss:.4f} {percent(event.validation.accuracy):>6}"
                     f"  {event.metric} {event.value:.4f}  {duration(event.seconds)}{'  best' * event.best}"
                 )
+            case Resumed():
+                return f"Resumed from step {event.step:,}"
             case PauseChanged():
-                return "Paused" if event.paused else "Resumed"
+                return "Paused" if event.paused else "Going on"
             case Refitted():
                 return f"Learned from the validation rows too, in {duration(event.seconds)}"
             case Tested(scores=scores):

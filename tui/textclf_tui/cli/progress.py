@@ -1,44 +1,40 @@
 """Following a run from a command: a Rich bar on a terminal, plain lines in a log."""
 
 import sys
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
 
 from textclf.sessions import RunView, Timeline
 from textclf_tui.cli.console import note
 from textclf_tui.cli.narration import Narrator
 from textclf_tui.display import duration
 
-if TYPE_CHECKING:
-    from textclf.training import BackgroundRun
-
 POLL_SECONDS = 0.5
+Wait = Callable[[float], bool]  # Waits up to so many seconds, and says whether the run has ended.
 
 
-def follow(run: "BackgroundRun") -> RunView:
-    """Show the run until it ends, and return how it ended."""
-    timeline = Timeline(run.session)
+def follow(timeline: Timeline, wait: Wait) -> None:
+    """Show what the timeline has not yet read, until the run ends."""
     if sys.stderr.isatty():
-        _follow_with_bar(run, timeline)
+        _follow_with_bar(timeline, wait)
     else:
-        for _ in _narrate(run, timeline, Narrator(steps=True)):
+        for _ in _narrate(timeline, wait, Narrator(steps=True)):
             pass
-    return timeline.view()
 
 
-def _narrate(run: "BackgroundRun", timeline: Timeline, narrator: Narrator) -> Iterator[None]:
-    told, ended = 0, False
+def _narrate(timeline: Timeline, wait: Wait, narrator: Narrator) -> Iterator[None]:
+    if started := timeline.view().started:
+        narrator.line(started)  # It takes the number of steps from this.
+    ended = False
     while not ended:
-        ended = run.wait(POLL_SECONDS)
+        ended, told = wait(POLL_SECONDS), len(timeline.events)
         timeline.refresh()
         for event in timeline.events[told:]:
             if line := narrator.line(event):
                 note(line)
-        told = len(timeline.events)
         yield
 
 
-def _follow_with_bar(run: "BackgroundRun", timeline: Timeline) -> None:
+def _follow_with_bar(timeline: Timeline, wait: Wait) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
@@ -49,7 +45,7 @@ def _follow_with_bar(run: "BackgroundRun", timeline: Timeline) -> None:
     )
     with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("Starting", total=None, figures="")
-        for _ in _narrate(run, timeline, Narrator(steps=False)):
+        for _ in _narrate(timeline, wait, Narrator(steps=False)):
             view = timeline.view()
             training = view.started and view.phase == "Training"
             bar.update(

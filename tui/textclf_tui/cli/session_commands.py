@@ -1,4 +1,4 @@
-"""The workbench, `sessions` and `replay`."""
+"""The workbench, and the commands that list, watch and stop runs."""
 
 import sys
 from datetime import datetime
@@ -79,6 +79,51 @@ def replay(session: str, speed: float, store: "SessionStore", as_json: bool) -> 
             say(line)
     if view.error and not as_json:
         say(str(view.error))
+
+
+@click.command(epilog="Example: textclf-tui attach latest")
+@click.argument("session")
+@sessions_option
+@json_option
+def attach(session: str, store: "SessionStore", as_json: bool) -> None:
+    """Watch a run live; with no terminal, print it until it ends."""
+    opened = store.open(session)
+    if _has_terminal() and not as_json:
+        from textclf_tui.app import run_app
+
+        run_app(store=store, attach=opened)
+        return
+    from textclf.sessions import Timeline, read_result
+    from textclf_tui.cli.progress import follow
+    from textclf_tui.cli.report import print_result
+
+    timeline = Timeline(opened)
+    follow(timeline, opened.wait)
+    print_result(read_result(opened), as_json)
+    if error := timeline.view().error:
+        raise error
+    if opened.status().state == "interrupted":
+        raise TextclfError(
+            "Interrupted", f"the process that ran {opened.name} died", "`resume` goes on with it."
+        )
+
+
+@click.command(epilog="Example: textclf-tui stop latest")
+@click.argument("session")
+@sessions_option
+@json_option
+def stop(session: str, store: "SessionStore", as_json: bool) -> None:
+    """Stop a run, and wait until it has been saved and scored."""
+    opened = store.open(session)
+    if opened.is_running():
+        opened.request_stop()
+        while not opened.wait(0.2):
+            pass
+    state = opened.status().state
+    if as_json:
+        print_json({"name": opened.name, "session": str(opened.path), "state": state})
+    else:
+        say(f"{opened.name} is {state}.")
 
 
 def _has_terminal() -> bool:

@@ -1,20 +1,23 @@
-"""`train`, and `settings`, which lists what it can be given."""
+"""`train` and `resume`, and `settings`, which lists what they can be given."""
 
-import signal
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
 from textclf.data.source import Source
-from textclf_tui.cli.console import note, print_json, print_table, say
+from textclf_tui.cli.console import print_json, print_table, say
 from textclf_tui.cli.options import DataCommand, device_option, json_option, sessions_option, source_options
 
 if TYPE_CHECKING:
-    from textclf.sessions import Session, SessionStore
+    from textclf.sessions import SessionStore
 
 _model_option = click.option("--model", metavar="M", help="A model; `textclf-tui settings` lists them.")
 _recipe_option = click.option("--recipe", metavar="R", help="A named group of settings.")
+_devices_option = click.option("--devices", metavar="0,1", help="Train on several GPUs of this machine.")
+_detach_option = click.option(
+    "--detach", is_flag=True, help="Run in the background, and give the shell back."
+)
 
 
 @click.command(cls=DataCommand, epilog="Example: textclf-tui train tickets.csv --model cnn --set dropout=0.5")
@@ -24,8 +27,11 @@ _recipe_option = click.option("--recipe", metavar="R", help="A named group of se
 @click.option("--epochs", type=int, metavar="N", help="Most passes over the training rows.")
 @click.option("--seed", type=int, metavar="N", help="Fixes the splits and all else that is random.")
 @device_option
+@_devices_option
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Any other setting.")
 @click.option("--name", metavar="NAME", help="The session's name.")
+@click.option("--resume", "or_resume", is_flag=True, help="If the session --name is there, go on with it.")
+@_detach_option
 @sessions_option
 @json_option
 @source_options(splits=True)
@@ -34,34 +40,45 @@ def train(
     store: "SessionStore",
     pairs: tuple[str, ...],
     name: str | None,
+    or_resume: bool,
+    detach: bool,
     as_json: bool,
     **flags: object,
 ) -> int:
     """Train a model on DATA and save the run as a session."""
     from textclf.settings import choose_settings
 
+    if or_resume and not name:
+        raise click.UsageError("--resume needs --name.")
     chosen = choose_settings(
         _parse_pairs(pairs) | {key: flag for key, flag in flags.items() if flag is not None}
     )
 
-    from textclf.sessions import read_result
-    from textclf.training import start_run
-    from textclf_tui.cli.progress import follow
-    from textclf_tui.cli.report import print_result
-    from textclf_tui.hangup import surviving_hangup
+    from textclf.training.claiming import NothingToResumeError, claim_named, claim_new
+    from textclf_tui.cli.running import report, run_claimed
 
-    run = start_run(source, chosen, store, name)
-    signals = _stop_on_signals(run.session)
-    with surviving_hangup():
-        try:
-            note(f"Session {run.session.path}")
-            view = follow(run)
-        finally:
-            run.wait()
-    print_result(read_result(run.session), as_json)
-    if run.failure:
-        raise run.failure
-    return 128 + signals[0] if signals and view.state == "stopped" else 0
+    if not (or_resume and name):
+        return run_claimed(lambda: claim_new(source, chosen, store, name), detach, as_json)
+    try:
+        return run_claimed(lambda: claim_named(source, chosen, store, name), detach, as_json)
+    except NothingToResumeError:  # A requeued job may come back after its run has finished.
+        return report(store.open(store.root / name), as_json)
+
+
+@click.command(epilog="Example: textclf-tui resume latest --epochs 10")
+@click.argument("session")
+@click.option("--epochs", type=int, metavar="N", help="Go on until this many in all, on a new schedule.")
+@device_option
+@_devices_option
+@_detach_option
+@sessions_option
+@json_option
+def resume(session: str, store: "SessionStore", detach: bool, as_json: bool, **changes: object) -> int:
+    """Go on with a run from its last checkpoint."""
+    from textclf.training.claiming import claim_again
+    from textclf_tui.cli.running import run_claimed
+
+    return run_claimed(lambda: claim_again(store.open(session), changes), detach, as_json)
 
 
 @click.command(epilog="Example: textclf-tui settings --recipe news-bilstm")
@@ -94,17 +111,3 @@ def _parse_pairs(pairs: tuple[str, ...]) -> dict[str, object]:
             raise click.UsageError(f"--set takes KEY=VALUE, not {pair}.")
         parsed[key.strip().replace("-", "_")] = value.strip()
     return parsed
-
-
-def _stop_on_signals(session: "Session") -> list[int]:
-    """The first Ctrl-C or SIGTERM stops and saves, and a second kills. Returns those that have come."""
-    received: list[int] = []
-
-    def stop(number: int, _: object) -> None:
-        received.append(number)
-        signal.signal(number, signal.SIG_DFL)
-        session.request_stop()
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
-    return received

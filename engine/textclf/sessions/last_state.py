@@ -1,0 +1,38 @@
+"""The last checkpoint: all that a learner needs to go on from a step."""
+
+import os
+from dataclasses import dataclass
+
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from textclf.errors import SessionError
+from textclf.sessions.checkpoint import Weights
+from textclf.sessions.files import replacing
+from textclf.sessions.session import Session
+
+
+@dataclass(frozen=True)
+class LastState:
+    step: int
+    tensors: Weights
+
+
+def save_last_state(session: Session, state: LastState) -> None:
+    # The scores so far are read back from the log, so it must never be behind this file.
+    with session.events_file.open("ab") as log:
+        os.fsync(log.fileno())
+    with replacing(session.last_state_file) as scratch:
+        scratch.write_bytes(save(state.tensors, {"step": str(state.step)}))
+
+
+def read_last_state(session: Session) -> LastState | None:
+    if not session.last_state_file.exists():
+        return None
+    try:
+        with safe_open(session.last_state_file, "numpy") as file:
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            return LastState(int(file.metadata()["step"]), tensors)
+    except SafetensorError as error:
+        advice = "Delete that file to train from the start."
+        raise SessionError("Damaged session", f"{session.last_state_file}: {error}", advice) from None

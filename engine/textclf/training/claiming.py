@@ -1,0 +1,129 @@
+"""Checking a request to train or resume, and locking its session. One that cannot work changes nothing."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from textclf.data import Dataset, Source
+from textclf.errors import SessionError, SettingsError
+from textclf.sessions.events import Queued
+from textclf.sessions.files import remove_partial_files
+from textclf.sessions.last_state import read_last_state
+from textclf.sessions.liveness import RunLock
+from textclf.sessions.session import Manifest, Session, check_name
+from textclf.sessions.store import SessionStore
+from textclf.sessions.timeline import Timeline
+from textclf.settings import Settings, as_typed, choose_settings
+from textclf.training.plan import Plan, read_for
+from textclf.training.recorder import Recorder
+
+# These say where and for how long a run trains. Any other change would make it another run.
+MAY_CHANGE = ("epochs", "device", "devices", "threads", "precision", "cuda_graphs", "checkpoint_seconds")
+
+
+class NothingToResumeError(SessionError):
+    """The run has finished, and no more epochs were asked for."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    session: Session
+    lock: RunLock
+    plan: Plan | None = None  # Saves the runner from reading the data again.
+
+    def release(self) -> None:
+        with suppress(OSError):
+            self.session.withdraw_requests()
+        self.lock.release()
+
+
+def claim_new(
+    data: Source | Dataset, settings: Settings, store: SessionStore, name: str | None = None
+) -> Claim:
+    began = time.perf_counter()
+    chosen = _checked(settings)
+    plan = Plan.make(read_for(data, settings), settings)
+    manifest = Manifest(
+        created=time.time(),
+        data_name=plan.dataset.name,
+        fingerprint=plan.dataset.fingerprint,
+        read_seconds=time.perf_counter() - began,
+        source=plan.dataset.source,
+        settings=chosen,
+    )
+    session = store.create(manifest, name, shared=settings.share_with_group)
+    return Claim(session, RunLock(session.lock_file), plan)
+
+
+def claim_named(source: Source, settings: Settings, store: SessionStore, name: str) -> Claim:
+    """Start the run of this name, or resume it if it is there."""
+    check_name(name)
+    session = Session(store.root / name)
+    if not session.manifest_file.exists():
+        return claim_new(source, settings, store, name)
+    asked, saved = (Settings.model_validate(each) for each in (_checked(settings), session.manifest.settings))
+    for setting in Settings.model_fields:
+        now, before = getattr(asked, setting), getattr(saved, setting)
+        if now != before and setting not in MAY_CHANGE:
+            cause = f"{name} has {setting}={as_typed(before)}, not {as_typed(now)}"
+            raise SettingsError("Settings have changed", cause, "Give the same ones, or another --name.")
+    changes = {setting: value for setting, value in asked.chosen().items() if setting in MAY_CHANGE}
+    return claim_again(session, changes, read_for(source, settings))
+
+
+def claim_again(session: Session, changes: Mapping[str, Any], dataset: Dataset | None = None) -> Claim:
+    """`changes` are among MAY_CHANGE. `dataset` is the same data, perhaps from another place."""
+    claim = Claim(session, RunLock(session.lock_file))
+    try:
+        changes = {name: value for name, value in changes.items() if value is not None}
+        manifest = _changed(session, changes)
+        plan = Plan.again(manifest, dataset)
+        remove_partial_files(session.path)
+        session.withdraw_requests()
+        session.replace_manifest(manifest.model_copy(update={"source": plan.dataset.source}))
+        Recorder(session).record(Queued())
+    except BaseException:
+        claim.lock.release()
+        raise
+    return Claim(session, claim.lock, plan)
+
+
+def _changed(session: Session, changes: dict[str, Any]) -> Manifest:
+    manifest, run, last = session.manifest, Timeline(session).view(), read_last_state(session)
+    kept = {
+        name: value
+        for name, value in manifest.settings.items()
+        if not (name == "devices" and "device" in changes)
+    }
+    settings = _checked(choose_settings(kept | changes))
+    planned = manifest.settings.get("epochs", run.started.epochs if run.started else None)
+    if changes.get("epochs", planned) == planned and session.status().state != "finished":
+        return manifest.model_copy(update={"settings": settings})
+    if changes.get("epochs", planned) == planned:
+        advice = f"To train on, give --epochs above {planned}."
+        raise NothingToResumeError("Nothing to resume", f"{session.name} has finished", advice)
+    if run.started and settings["epochs"] * run.started.steps_per_epoch <= run.step:
+        cause = f"{session.name} has already reached epoch {run.epoch}"
+        raise SettingsError("Too few epochs", cause, "--epochs counts them all, so give more than that.")
+    return manifest.model_copy(update={"settings": settings, "schedule_start": last.step if last else 0})
+
+
+def _checked(settings: Settings) -> dict[str, Any]:
+    """The settings to save, once what they name is known to be here, with paths made absolute."""
+    chosen = settings.chosen() | {"model": settings.model}
+    if settings.devices or settings.device not in ("auto", "cpu") or settings.precision == "bfloat16":
+        from textclf.training.devices import choose_device, uses_bfloat16
+
+        for device in settings.devices or (settings.device,):
+            uses_bfloat16(choose_device(device), settings.precision)
+    if settings.vectors:
+        from textclf.text.vectors import locate_vectors
+
+        chosen["vectors"] = locate_vectors(settings.vectors)
+    if settings.encoder:
+        from textclf.encoders.locating import locate_encoder
+
+        chosen["encoder"] = locate_encoder(settings.encoder)
+    return chosen

@@ -1,0 +1,7 @@
+"""Data-parallel training over several processes. Rank 0 runs the session; the others only take steps."""
+
+import os
+
+
+def is_under_torchrun() -> bool:
+    return int(os.environ.get("WORLD_SIZE") or 1) > 1 and {"RANK", "MASTER_ADDR"} <= os.environ.keys()
