@@ -96,11 +96,12 @@ def _facts(view: RunView) -> list[tuple[str, str]]:
             ("labels", f"{len(view.data.labels):,}"),
             ("vocab", _short(started.vocabulary)),
             ("parameters", _short(started.parameters)),
-            ("batch size", str(started.settings.get("batch_size", MISSING))),
-            ("learning rate", f"{view.progress[-1].learning_rate:.2g}" if view.progress else MISSING),
             ("steps", f"{view.step:,}"),
             ("seed", str(started.settings.get("seed", MISSING))),
         ]
+        if view.progress and view.progress[0].learning_rate:  # A solver has neither of these.
+            facts.append(("batch size", str(started.settings.get("batch_size", MISSING))))
+            facts.append(("learning rate", f"{view.progress[-1].learning_rate:.2g}"))
     return facts
 
 
