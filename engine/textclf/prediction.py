@@ -13,7 +13,7 @@ from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_ch
 from textclf.sessions.events import Prediction
 from textclf.sessions.session import Session
 from textclf.settings import MODELS
-from textclf.training.learner import Scorer
+from textclf.training.learner import CachingScorer, Scorer
 
 NOTHING_KNOWN = "The model knows no word of this text, so its answer is a guess."
 
@@ -41,8 +41,10 @@ class Model:
             for answer, row, known in zip(answers, probabilities.tolist(), understood.tolist(), strict=True)
         ]
 
-    def predict_proba(self, texts: Iterable[str]) -> Floats:
-        """A row for each text and a column for each of `labels`."""
+    def predict_proba(self, texts: Iterable[str], *, cache: bool = False) -> Floats:
+        """A row for each text and a column for each of `labels`. With `cache`, slow work is kept on disk."""
+        if cache and isinstance(self._scorer, CachingScorer):
+            return self.decision.probabilities(self._scorer.cached_logits(_as_arrow(texts)))
         return self._score(texts)[0]
 
     def _score(self, texts: Iterable[str]) -> tuple[Floats, Mask]:

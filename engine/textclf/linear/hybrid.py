@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 
 from textclf.analysis.problem import Floats
 from textclf.data.arrays import Mask, Strings, to_arrow
+from textclf.downloads.fetching import finish
 from textclf.encoders import Encoder, SentenceEmbedder, choose_encoder, fetch_encoder
 from textclf.encoders.encoder import EncoderTokenizer
 from textclf.linear.ngram import NgramLearner
@@ -60,6 +61,10 @@ class HybridScorer(NgramScorer):
         ):  # The encoder knows many words that training never saw.
             understood[strange] = self._encoder_tokens.encode(texts.take(to_arrow(strange))).understood
         return logits, understood
+
+    def cached_logits(self, texts: Strings) -> Floats:
+        embeddings = finish(self._embedder.embed_cached(texts))
+        return self._logits(texts, _as_features(embeddings, self._centre, self._settings))[0]
 
 
 def _as_features(embeddings: Singles, centre: Singles, settings: Settings) -> Singles:

@@ -81,6 +81,12 @@ class Scorer(Protocol):
         """Raw scores, and for each text whether the model knew anything in it."""
 
 
+@runtime_checkable
+class CachingScorer(Protocol):
+    def cached_logits(self, texts: Strings) -> Floats:
+        """For texts that a later run is likely to score again. It may leave work on disk."""
+
+
 def require_finite(logits: Floats, step: int) -> None:
     if not np.isfinite(logits).all():
         cause = f"the loss became NaN or infinite by step {step:,}"

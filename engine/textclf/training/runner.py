@@ -140,7 +140,7 @@ class Runner:
         if len(texts):
             self._record(Phase(name="Testing"))
             predictor = Predictor(self._session, device=self._settings.device, threads=self._settings.threads)
-            probabilities = predictor.predict_proba(texts)
+            probabilities = predictor.predict_proba(texts, cache=True)
             headline = score(predictor.decision, probabilities, truth)
             save_predictions(self._session.predictions_file("test"), texts, truth, probabilities)
             self._record(Tested(scores=headline))

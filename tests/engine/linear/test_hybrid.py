@@ -16,11 +16,11 @@ def test_a_session_needs_no_encoder_folder_and_a_second_run_embeds_nothing(
     tiny_encoder, tmp_path, monkeypatch
 ):
     encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
-    first = textclf.train(TEXTS, LABELS, model="hybrid", encoder=str(encoder), test_share=0)
+    first = textclf.train(TEXTS, LABELS, model="hybrid", encoder=str(encoder))
     with monkeypatch.context() as patch:
         patch.delattr(SentenceEmbedder, "embed")
-        second = textclf.train(TEXTS, LABELS, model="hybrid", encoder=str(encoder), test_share=0)
-    assert first.validation == second.validation and first.validation.accuracy > 0.9
+        second = textclf.train(TEXTS, LABELS, model="hybrid", encoder=str(encoder))
+    assert first.test == second.test and first.test.accuracy > 0.9
     shutil.rmtree(encoder)
     known, strange = textclf.load().predict(["refund my card", "ЖЖ"])
     assert (known.label, known.warning) == ("billing", None)
