@@ -27,3 +27,23 @@ def write_rows(path, rows, header=("text", "label")):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header, *rows])
     return path
+
+
+def save_tiny_encoder(folder, width=32):
+    """A folder with a two-layer BERT of random weights that knows the words above."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *FILLER, *" ".join(TOPICS.values()).split()]
+    BertTokenizer(vocab={word: index for index, word in enumerate(words)}).save_pretrained(folder)
+    sizes = {
+        "hidden_size": width,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "intermediate_size": 2 * width,
+    }
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = BertConfig(vocab_size=len(words), max_position_embeddings=64, initializer_range=0.1, **sizes)
+        BertModel(config).save_pretrained(folder)
+    return folder

@@ -17,9 +17,6 @@ rows, else -tall.
 from __future__ import annotations
 
 import asyncio
-import gc
-import signal
-import sys
 from collections.abc import Iterable
 from functools import partial
 from pkgutil import resolve_name
@@ -37,14 +34,14 @@ from textclf.data.source import Source
 from textclf.errors import TextclfError
 from textclf.sessions import Session, SessionStore
 from textclf.settings import Settings
-from textclf_tui.hangup import surviving_hangup
+from textclf_tui.display import shown
 from textclf_tui.keys import KeyEntry, key_table
 from textclf_tui.runs import Runs
-from textclf_tui.screens.dialogs import ChoiceDialog, ErrorDialog
+from textclf_tui.screens.dialogs import Choice, ChoiceDialog, ErrorDialog
 from textclf_tui.screens.help import HelpDialog
 from textclf_tui.screens.pane import Pane
 from textclf_tui.screens.run_pane import STOP_AND_SAVE
-from textclf_tui.theme import DARK, LIGHT, LabelColours, starting_theme
+from textclf_tui.theme import DARK, LIGHT, LabelColours, has_braille, starting_theme
 from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, is_typing
 from textclf_tui.widgets.replay_bar import ReplayBar
 from textclf_tui.widgets.run_text import run_status
@@ -62,14 +59,15 @@ TABS = {
     "predict": "textclf_tui.screens.predict:PredictScreen",
     "sessions": "textclf_tui.screens.sessions:SessionsScreen",
 }
-GC_THRESHOLD = 20_000  # A paint makes thousands of objects, and by default sets off many collections.
 PREPARE_SECONDS = 0.3
 WARM_UP_SECONDS = 2.0  # After the data is shown. Someone who is only after a saved session has left by then.
+MOST_COPIED = 50_000  # Characters. Terminals drop a longer clipboard sequence whole.
+KEEP_RUNNING = Choice("background", "Keep running", "b")
 
 
 class Workbench(App[None], inherit_bindings=False):
     TITLE = "textclf"
-    CSS_PATH: ClassVar = ["app.tcss", "screens/data/data.tcss"]
+    CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
@@ -88,23 +86,31 @@ class Workbench(App[None], inherit_bindings=False):
         ),
         Binding("ctrl+p", "command_palette", "Commands", tooltip="Search the commands", priority=True),
         Binding("ctrl+t", "toggle_theme", "Theme", tooltip="Switch between dark and light", show=False),
+        Binding(
+            "ctrl+b", "toggle_braille", "Charts", tooltip="Draw charts with or without braille", show=False
+        ),
+        Binding(
+            "y,ctrl+y", "copy", "Copy", tooltip="Copy the row, scores, answer or session's path", show=False
+        ),
         Binding("question_mark", "help", "Help", tooltip="List the keys", id="always"),
         Binding("q,ctrl+q,ctrl+c", "quit", "Quit", tooltip="Quit, asking first during a run", id="always"),
     ]
 
     dataset: var[Dataset | None] = var(None)
     settings: var[Settings] = var(Settings, init=False)
+    braille: var[bool] = var(has_braille)
 
     def __init__(
         self,
         *,
         store: SessionStore,
         source: Source | None = None,
-        replay: Session | None = None,
-        speed: float = 1.0,
+        session: Session | None = None,
+        replay_speed: float | None = None,
     ) -> None:
+        """A `session` is shown live, or replayed if there is a speed."""
         super().__init__()
-        self.store, self._source, self._replay, self._speed = store, source, replay, speed
+        self.store, self._source, self._session, self._speed = store, source, session, replay_speed
         self.label_colour = LabelColours()
         self.runs = Runs(self)
         self.tab = ""
@@ -124,9 +130,9 @@ class Workbench(App[None], inherit_bindings=False):
     async def on_mount(self) -> None:
         self.runs.follow()
         self.watch(self.screen, "focused", self._focus_moved, init=False)
-        if self._replay:
-            self.runs.open_session(self._replay, self._speed)
-        await self.action_show_tab("train" if self._replay else "data")
+        if self._session:
+            self.runs.open_session(self._session, self._speed)
+        await self.action_show_tab("train" if self._session else "data")
 
     def on_ready(self) -> None:
         # Data is left out: it starts to read as it is mounted, which a replay has no use for.
@@ -179,7 +185,7 @@ class Workbench(App[None], inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "train":
-            return not (self.runs.trainer.busy or self.replaying)
+            return not (self.runs.trainer.starting or self.replaying)
         if action == "leave_field":
             return is_typing(self.focused)
         return True
@@ -206,8 +212,27 @@ class Workbench(App[None], inherit_bindings=False):
         await self.action_show_tab("train")
         pane = cast("TrainScreen", self.panes["train"])
         self.clear_notifications()
-        if not self.runs.trainer.busy:
-            self.runs.start(dataset, pane.form.choices.name, started=pane.forget_name)
+
+        def start(choice: str | None = "start") -> None:
+            if choice and not self.runs.trainer.starting:
+                self.runs.start(dataset, pane.form.choices.name, started=pane.forget_name)
+
+        if not self.runs.trainer.unfinished:
+            start()
+        elif not isinstance(self.screen, ChoiceDialog):
+            model = self.settings.recipe or self.settings.model
+            question = f"A run is under way. {model} on {dataset.name} can wait for its turn."
+            self.push_screen(
+                ChoiceDialog("Queue this run?", question, [Choice("queue", "Queue", "y")]), start
+            )
+
+    def action_copy(self) -> None:
+        if text := shown(self.panes[self.tab].text_to_copy(), multiline=True)[:MOST_COPIED]:
+            self.copy_to_clipboard(text)
+            self.notify(f"Copied {len(text):,} characters.", timeout=2)
+
+    def action_toggle_braille(self) -> None:
+        self.braille = not self.braille
 
     def action_replay(self, method: str, *arguments: float) -> None:
         self.runs.steer_replay(method, *arguments)
@@ -225,16 +250,24 @@ class Workbench(App[None], inherit_bindings=False):
         self.push_screen(HelpDialog(self.tab.title(), self._pane_keys(), list(key_table([self]))))
 
     async def action_quit(self) -> None:
+        trainer = self.runs.trainer
+
         def answered(choice: str | None) -> None:
+            if choice == STOP_AND_SAVE.name:
+                trainer.stop()
             if choice:
-                self.runs.trainer.stop()
+                trainer.handing_over = choice == KEEP_RUNNING.name
                 self.exit()
 
-        if not self.runs.trainer.busy:
+        if not trainer.busy:
             self.exit()
         elif not isinstance(self.screen, ChoiceDialog):
-            question = "A run is under way. Stopping keeps its best epoch so far and scores it."
-            self.push_screen(ChoiceDialog("Quit?", question, [STOP_AND_SAVE]), answered)
+            waiting = f", with {queued} more queued" if (queued := len(trainer.unfinished) - 1) > 0 else ""
+            question = (
+                f"A run is under way{waiting}. It can go on in the background, where `attach` finds it. "
+                "Stopping keeps its best epoch, and it can be resumed."
+            )
+            self.push_screen(ChoiceDialog("Quit?", question, [KEEP_RUNNING, STOP_AND_SAVE]), answered)
 
     def get_key_display(self, binding: Binding) -> str:
         """In words, since not every font or reader knows the symbols."""
@@ -272,42 +305,3 @@ class Workbench(App[None], inherit_bindings=False):
     def _warm_up(self) -> None:
         if self.dataset is not None and self.tab in ("data", "train") and not self.replaying:
             self.runs.warm_up()
-
-
-def run_app(
-    *, store: SessionStore, source: Source | None = None, replay: Session | None = None, speed: float = 1.0
-) -> None:
-    """Returns once the screen has closed and any run that it started has been saved."""
-    gc.freeze()
-    gc.set_threshold(GC_THRESHOLD)
-    app = Workbench(store=store, source=source, replay=replay, speed=speed)
-    trainer = app.runs.trainer
-
-    def close_screen() -> None:
-        if app.is_running and (loop := app._loop) and not loop.is_closed():
-            loop.call_soon_threadsafe(app.exit)
-
-    def terminate(*_: object) -> None:
-        trainer.stop()
-        close_screen()
-
-    if sys.platform == "darwin":  # Or the Hub's progress bars fail to start it from under Textual.
-        from multiprocessing import resource_tracker
-
-        resource_tracker.ensure_running()
-    previous = signal.signal(signal.SIGTERM, terminate)
-    with surviving_hangup(close_screen):
-        try:
-            app.run()
-        finally:
-            if trainer.busy:
-                print(
-                    "Saving the run…" if trainer.stopping else "The run goes on. Ctrl-C stops it.",
-                    file=sys.stderr,
-                )
-            trainer.finish()
-            signal.signal(signal.SIGTERM, previous)
-    if trainer.run and trainer.run.error:
-        raise trainer.run.error
-    if app.return_code:
-        raise SystemExit(app.return_code)

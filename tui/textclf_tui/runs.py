@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
+from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -27,12 +28,11 @@ ANSWER_SECONDS = 0.3  # A run has usually obeyed a request by then.
 class Runs:
     def __init__(self, app: Workbench) -> None:
         self._app = app
-        self.trainer = Trainer(app.store)
+        self.trainer = Trainer()
         self.open: OpenRun | None = None
-        self.devices: dict[
-            str, str
-        ] = {}  # By model: what `auto` would give it, or "" while that is found out.
-        self._unreported: Session | None = None  # Our own run, until its end has been announced.
+        # By model: what `auto` would give it, or "" while that is found out.
+        self.devices: dict[str, str] = {}
+        self._unreported: list[training.BackgroundRun] = []  # Our own, until their end has been announced.
         self._opening: object = None
         self._last_tick = monotonic()
 
@@ -58,23 +58,12 @@ class Runs:
             run_in_thread(self._app, work, done, daemon=False)
 
     def start(self, dataset: Dataset, name: str | None, started: Callable[[], object]) -> None:
-        settings = self._app.settings
-
-        def done(session: Session) -> None:
-            self._unreported = session
-            self.open_session(session)
-            started()
-
-        def failed(error: TextclfError) -> None:
-            self._app.show_run()
-            self._app.show_error(error)
-
-        self.trainer.reserve()
-        self.close()
+        settings, store = self._app.settings, self._app.store
         self.warm_up()
-        run_in_thread(
-            self._app, lambda: self.trainer.start(dataset, settings, name), done, failed, daemon=False
-        )
+        self._begin(lambda: training.start_run(dataset, settings, store, name), started)
+
+    def resume(self, session: Session, epochs: int | None, started: Callable[[], object]) -> None:
+        self._begin(lambda: training.resume_run(session, epochs), started)
 
     def open_session(
         self, session: Session, replay_speed: float | None = None, then: Callable[[], object] | None = None
@@ -115,22 +104,43 @@ class Runs:
             self._show(self.open)
 
     def poll(self) -> None:
-        ended = self._unreported if not self.trainer.busy else None
+        ended = [run for run in self._unreported if run.wait(0)]
         if self._update() or ended:
             self._app.show_run()
-        if ended:
-            self._unreported = None
-            run_in_thread(self._app, lambda: self._outcome(ended), self._announce)
+        for run in ended:
+            self._unreported.remove(run)
+            run_in_thread(self._app, partial(_outcome, run), self._announce)
 
-    def _outcome(self, session: Session) -> OpenRun:
-        if self.trainer.run and self.trainer.run.error:
-            raise self.trainer.run.error
-        return OpenRun(session)
+    def _begin(self, begin: Callable[[], training.BackgroundRun], started: Callable[[], object]) -> None:
+        """Start a run and show it, or queue it behind the one that is shown."""
+        is_first = not self.trainer.busy
+
+        def done(run: training.BackgroundRun) -> None:
+            self._unreported.append(run)
+            if is_first or not self.open:
+                self.open_session(run.session)
+            else:
+                self._app.notify(f"{shown(run.session.name)} is queued.", markup=False)
+                self._app.show_run()
+            started()
+
+        def failed(error: TextclfError) -> None:
+            self._app.show_run()
+            self._app.show_error(error)
+
+        self.trainer.reserve()
+        if is_first:
+            self.close()
+        run_in_thread(self._app, partial(self.trainer.start, begin), done, failed, daemon=False)
 
     def _announce(self, run: OpenRun) -> None:
+        watched = self._app.tab in ("train", "evaluate") and self.is_open(run.session)
+        following = self.trainer.unfinished if watched and self._app.tab == "train" else []
+        if following:
+            self.open_session(following[0].session)
         if run.view.error:
             self._app.show_error(run.view.error)
-        elif not (self._app.tab in ("train", "evaluate") and self.is_open(run.session)):
+        elif following or not watched:
             self._app.notify(f"{shown(run.session.name)} has {run.view.state}.", markup=False)
 
     def _request(self, request: Callable[[Session], object]) -> None:
@@ -166,3 +176,9 @@ class Runs:
         if not self.trainer.busy or monotonic() - self._last_tick >= LIVE_SECONDS:
             self._advance_replay()
             self._show(self.open)
+
+
+def _outcome(run: training.BackgroundRun) -> OpenRun:
+    if run.error:
+        raise run.error
+    return OpenRun(run.session)

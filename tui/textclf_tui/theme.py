@@ -98,6 +98,11 @@ def starting_theme() -> Theme:
     return LIGHT if asked == "light" or (on_white and asked != "dark") else DARK
 
 
+def has_braille() -> bool:
+    """No terminal says what its font has, but the Linux console's is known to lack it."""
+    return os.environ.get("TEXTCLF_CHARTS", "plain" if os.environ.get("TERM") == "linux" else "") != "plain"
+
+
 class LabelColours:
     """A label keeps the colour that it was first given, on every screen and in every run."""
 

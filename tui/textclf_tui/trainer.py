@@ -1,63 +1,66 @@
-"""The one run that this process trains. It outlives the screen, so it knows nothing of Textual."""
+"""The runs that this process trains, one after another. They outlive the screen, so this knows no Textual."""
 
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from textclf import training
-from textclf.sessions import Session, SessionStore
-from textclf.settings import Settings
-
-if TYPE_CHECKING:
-    from textclf.data import Dataset
+from textclf.sessions import Session
 
 
 class Trainer:
-    def __init__(self, store: SessionStore) -> None:
-        self._store = store
+    def __init__(self) -> None:
+        self.runs: list[training.BackgroundRun] = []
         self.stopping = False
+        self.handing_over = False  # Set this to have `finish` give the runs to a detached process.
         self._not_starting = threading.Event()
         self._not_starting.set()
-        self.run: training.BackgroundRun | None = None
 
     @property
     def starting(self) -> bool:
         return not self._not_starting.is_set()
 
     @property
+    def unfinished(self) -> list[training.BackgroundRun]:
+        return [run for run in self.runs if not run.wait(0)]
+
+    @property
     def busy(self) -> bool:
-        return self.starting or (self.run is not None and not self.run.wait(0))
+        return self.starting or bool(self.unfinished)
 
     def reserve(self) -> None:
         """Count as busy from now, ahead of a `start` on another thread."""
         self.stopping = False
         self._not_starting.clear()
 
-    def start(self, dataset: Dataset, settings: Settings, name: str | None) -> Session:
+    def start(self, begin: Callable[[], training.BackgroundRun]) -> training.BackgroundRun:
         """Blocks while the data is checked."""
         try:
-            self.run = training.start_run(dataset, settings, self._store, name)
+            self.runs.append(run := begin())
             if self.stopping:
                 self.stop()
-            return self.run.session
+            return run
         finally:
             self._not_starting.set()
 
     def stop(self) -> None:
         self.stopping = True
-        if self.run and not self.run.wait(0):
-            self.run.session.request_stop()
+        for run in reversed(self.unfinished):  # Or a queued one might start as the one before it ends.
+            run.session.request_stop()
 
-    def finish(self) -> None:
-        """Wait for the run to end. Nobody is left to lift a pause, and Ctrl-C stops and saves."""
+    def finish(self) -> list[Session]:
+        """Wait for the runs to end, and return any that were handed over. Ctrl-C stops and saves."""
         try:
             self._not_starting.wait()
-            if self.run:
+            if self.handing_over and self.unfinished and not self.stopping:
+                return training.hand_over()
+            for run in self.unfinished:
                 with suppress(OSError):
-                    self.run.session.request_pause(False)
-                self.run.wait()
+                    run.session.request_pause(False)  # Nobody is left to lift it.
+                run.wait()
         except KeyboardInterrupt:
             self.stop()
-            self.finish()
+            return self.finish()
+        return []

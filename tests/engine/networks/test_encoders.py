@@ -17,7 +17,7 @@ from textclf.errors import DownloadError, SettingsError, TrainingError
 from textclf.settings import choose_settings
 from topics import TOPICS, topic_rows
 
-PROBES = ["my invoice please", "the parcel is late", "password reset again"]
+PROBES = ["my invoice fee refund please", "the parcel box is late", "password reset code again"]
 QUICK = {"model": "transformer", "threads": 1, "learning_rate": 0.003, "epochs": 8}
 
 

@@ -37,7 +37,7 @@ async def test_a_damaged_session_does_not_hide_the_others(store, saved):
 async def test_a_replay_shows_each_moment_as_it_was(store, saved):
     session = saved()
     session.record_prompt("where is it", Prediction(label="delivery", probabilities={"delivery": 0.75}), 3)
-    async with using(store, replay=session, speed=0.001) as user:
+    async with using(store, session=session, replay_speed=0.001) as user:
         await user.sees("▶ Replay")
         await user.press("space", "3")
         await user.sees("‖ Replay", "when the first epoch ends")

@@ -1,5 +1,6 @@
 """What only a real process on a real terminal can show."""
 
+import re
 import signal
 import sys
 
@@ -10,10 +11,10 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 REPORTING_IMPORTS = """
 import sys
 from textclf.sessions import SessionStore
-from textclf_tui.app import run_app
+from textclf_tui.launch import run_app
 
 store = SessionStore(sys.argv[1])
-run_app(store=store, replay=store.open("latest"), speed=100)
+run_app(store=store, session=store.open("latest"), replay_speed=100)
 print("heavy:", sorted({"torch", "numpy", "pyarrow"} & set(sys.modules)))
 """
 
@@ -67,3 +68,51 @@ def test_replay_and_listing_import_nothing_heavy(store, saved):
         terminal.press("5", until="settings")
         terminal.press("q", until="heavy: .*\n")
         assert b"heavy: []" in terminal.output()
+
+
+def test_a_queue_outlives_the_terminal(store, topics_csv):
+    with Terminal(topics_csv, "--sessions", store.root, environment=ONE_THREAD) as terminal:
+        start_training(terminal, 6)
+        terminal.press("p", until="paused")
+        terminal.press("t", until="Queue this run")
+        terminal.press("y", until="is queued")
+        terminal.hang_up()
+        assert terminal.process.wait(90) == 0
+    assert [listing.status.state for listing in store.listings()] == ["finished", "finished"]
+
+
+def test_quitting_can_leave_a_run_for_other_terminals_to_watch_and_stop(store, topics_csv):
+    with Terminal(topics_csv, "--sessions", store.root, environment=ONE_THREAD) as terminal:
+        start_training(terminal, 9999)
+        terminal.press("q", until="Keep running")
+        terminal.press("b", until="textclf-tui attach topics")
+        assert terminal.process.wait(90) == 0
+    session = store.open("latest")
+    try:
+        assert session.status().state == "running"
+        arguments = ("attach", "latest", "--sessions", store.root)
+        with Terminal(*arguments) as one, Terminal(*arguments, environment={"NO_COLOR": "1"}) as other:
+            one.wait_for("● training")
+            one.press("p")
+            other.wait_for("‖ paused")
+            other.press("s", until="Stop and save")
+            other.press("s")
+            one.wait_for("■ stopped")
+            colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)", other.output())
+            assert all(len(set(colour)) == 1 for colour in colours)
+    finally:
+        session.request_stop()
+    assert Timeline(session).view().test
+
+
+def test_train_finishes_while_its_terminal_is_stalled_and_exits_when_it_goes(store, topics_csv):
+    arguments = ("train", topics_csv, "--recipe", "sentiment-cnn", "--epochs", 30, "--sessions", store.root)
+    with Terminal(*arguments, environment=ONE_THREAD) as terminal:
+        terminal.wait_for("Session")
+        terminal.press("\x13")  # Ctrl-S blocks every write, as a dead link does once its buffer is full.
+        session = store.open("latest")
+        while not session.wait(0.1):
+            pass
+        assert (session.status().state, terminal.process.poll()) == ("finished", None)
+        terminal.hang_up()
+        assert terminal.process.wait(90) == 0

@@ -1,3 +1,5 @@
+import json
+
 from textclf.settings import RECIPES
 from textclf_tui.screens.train.choices import PRESETS
 from topics import write_rows
@@ -83,3 +85,45 @@ async def test_a_run_that_cannot_start_says_why_and_leaves_nothing(store, tmp_pa
         await user.press("escape")
         await user.sees("Next run")
         assert not store.listings() and not user.app.runs.trainer.busy
+
+
+async def test_a_second_run_queues_and_is_shown_when_its_turn_comes(store, topics_csv):
+    async with using(store, topics_csv, size=LARGE) as user:
+        await user.choose(**ENDLESS, name="first")
+        await user.sees("takes about")
+        await user.press("t")
+        await user.sees("● training")
+        await user.choose(epochs=1, name="second")
+        await user.press("t")
+        await user.sees("Queue this run?")
+        await user.press("y")
+        await user.sees("second is queued", "1 queued")
+        assert store.open("second").status().state == "queued"
+        await user.press("s", "s")
+        await user.sees("second · cnn", "✓ finished")
+
+
+async def test_a_session_trains_on_from_the_list(store, saved):
+    session = saved()
+    async with using(store) as user:
+        await user.press("5")
+        await user.sees("Continue")
+        await user.press("c")
+        await user.sees("how many epochs")
+        await user.press("4", "enter")
+        await user.sees("✓ finished", "epoch 4/4")
+    assert session.status().epoch == 4
+
+
+async def test_charts_can_do_without_braille_and_scores_can_be_copied(store, saved):
+    def has_braille():
+        return any("\u2801" <= character <= "\u28ff" for character in user.screen)
+
+    async with using(store, session=saved()) as user:
+        await user.until(has_braille)
+        await user.press("ctrl+b")
+        await user.until(lambda: not has_braille() and "**" in user.screen)
+        await user.press("3")
+        await user.sees("Confusion")
+        await user.press("y")
+        assert json.loads(user.app.clipboard)["accuracy"] == user.view.test.accuracy

@@ -125,3 +125,15 @@ def test_every_command_has_help_with_an_example(command):
 
     for name in commands.commands:
         assert "Example: textclf-tui" in command(name, "--help").out
+
+
+def test_a_detached_run_can_be_stopped_resumed_and_attached_to(command, topics_csv):
+    request = ("train", topics_csv, *QUICK, "--name", "job", "--resume", "--json")
+    assert command(*request, "--detach").json["state"] in ("queued", "running")
+    assert "in use" in command(*request).err
+    assert command("stop", "job", "--json").json["state"] == "stopped"
+    assert command("resume", "job", "--detach").status == 0
+    finished = command("attach", "job", "--json").json
+    assert (finished["state"], finished["test"]["rows"]) == ("finished", 24)
+    assert command(*request).json == finished
+    assert "Nothing to resume" in command("resume", "job").err

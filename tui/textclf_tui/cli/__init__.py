@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -17,7 +18,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(_run())
+    # Nothing here gives NumPy's BLAS enough work to pay for starting its threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = _run()
+    gc.freeze()  # Or the interpreter walks every object of torch or numba on its way out.
+    sys.exit(status)
 
 
 def _run() -> int:

@@ -30,7 +30,7 @@ def open_workbench(source: Source | None, store: "SessionStore") -> None:
         raise TextclfError(
             "No terminal", "the workbench needs one", "Use `ssh -t`, or see --help for commands."
         )
-    from textclf_tui.app import run_app
+    from textclf_tui.launch import run_app
 
     run_app(store=store, source=source)
 
@@ -62,9 +62,9 @@ def replay(session: str, speed: float, store: "SessionStore", as_json: bool) -> 
     """Play a run back as it happened; with no terminal, print it."""
     opened = store.open(session)
     if _has_terminal() and not as_json:
-        from textclf_tui.app import run_app
+        from textclf_tui.launch import run_app
 
-        run_app(store=store, replay=opened, speed=speed)
+        run_app(store=store, session=opened, replay_speed=speed)
         return
     from textclf.sessions import Timeline
     from textclf.sessions.events import Prompt
@@ -89,9 +89,9 @@ def attach(session: str, store: "SessionStore", as_json: bool) -> None:
     """Watch a run live; with no terminal, print it until it ends."""
     opened = store.open(session)
     if _has_terminal() and not as_json:
-        from textclf_tui.app import run_app
+        from textclf_tui.launch import run_app
 
-        run_app(store=store, attach=opened)
+        run_app(store=store, session=opened)
         return
     from textclf.sessions import Timeline, read_result
     from textclf_tui.cli.progress import follow

@@ -14,7 +14,7 @@ class Pane(Container, can_focus=True):
     """One tab's content. Its `BINDINGS`, and those of its focused widget, fill the key bar and the help.
 
     A binding's description is its name in the key bar, and its tooltip is its line in the help.
-    The app keeps these keys: 1 to 5, F1 to F5, t, q, ?, ctrl+p, ctrl+t, and escape unless a pane binds it.
+    The app keeps these keys: 1 to 5, F1 to F5, t, y, q, ?, its ctrl keys, and escape unless a pane binds it.
     """
 
     @property
@@ -23,6 +23,10 @@ class Pane(Container, can_focus=True):
 
     def show_run(self, run: OpenRun | None) -> None:
         """Called when the pane comes into view, and while it is in view, whenever the open run changes."""
+
+    def text_to_copy(self) -> str:
+        run = self.workbench.runs.open
+        return str(run.session.path) if run else ""
 
     def entered(self) -> None:
         """Called each time the pane's tab is chosen. Override it to choose what gets the focus."""

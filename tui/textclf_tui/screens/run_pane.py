@@ -29,7 +29,7 @@ def waiting_for_epoch(run: OpenRun | None) -> Content:
     """Why there is no model to ask or to score yet."""
     if run is None:
         return NO_RUN
-    if run.replay or run.view.state in ("queued", *ACTIVE_STATES):
+    if run.replay or run.view.state in ACTIVE_STATES:
         watch = key_hint("2", "watch it train", "app.show_tab('train')")
         return hinted("This fills in when the first epoch ends.", watch)
     return hinted("This run ended before its first epoch did.", TRAIN_HINT, SESSIONS_HINT)
@@ -94,7 +94,7 @@ class RunPane(Pane):
             if choice:
                 self.workbench.runs.stop()
 
-        question = "The best epoch so far is kept and scored on the test split."
+        question = "The best epoch so far is kept and scored, and the run can be resumed from Sessions."
         self.app.push_screen(ChoiceDialog("Stop the run?", question, [STOP_AND_SAVE]), answered)
 
     def action_replay(self, method: str, *arguments: float) -> None:

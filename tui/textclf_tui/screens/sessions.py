@@ -12,7 +12,7 @@ from textual.widgets import Static
 from textclf.errors import SessionError, TextclfError
 from textclf.sessions import Listing, RunView, Session, Timeline
 from textclf.sessions.events import ACTIVE_STATES
-from textclf.settings import as_typed
+from textclf.settings import as_typed, choose_settings
 from textclf_tui.display import MISSING, duration, percent
 from textclf_tui.open_run import OpenRun
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, TextDialog
@@ -32,6 +32,7 @@ class SessionsScreen(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", tooltip="Open the session in Train, Evaluate and Predict"),
         Binding("r", "replay", "Replay", tooltip="Play the run back as it happened"),
+        Binding("c", "go_on", "Continue", tooltip="Resume the run, or train it for more epochs"),
         Binding("n", "rename", "Rename", tooltip="Rename the session"),
         Binding("d,delete", "delete", "Delete", tooltip="Delete the session, after asking"),
     ]
@@ -67,6 +68,9 @@ class SessionsScreen(Pane):
     def show_run(self, run: OpenRun | None) -> None:
         self._table.redraw()
 
+    def text_to_copy(self) -> str:
+        return str(self.selected.session.path) if self.selected else ""
+
     def reload(self) -> None:
         def failed(error: TextclfError) -> None:
             self._listing_now = False
@@ -78,6 +82,9 @@ class SessionsScreen(Pane):
             run_in_thread(self, self.workbench.store.listings, self._show_listings, failed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "go_on":
+            idle = self.selected and self.selected.status.state not in ACTIVE_STATES
+            return bool(idle and not self.workbench.runs.trainer.starting)
         return action not in ("open", "replay", "rename", "delete") or self.selected is not None
 
     def on_table_highlighted(self) -> None:
@@ -94,6 +101,23 @@ class SessionsScreen(Pane):
     def action_replay(self) -> None:
         if listing := self.selected:
             self._open(listing, "train", replay_speed=1)
+
+    def action_go_on(self) -> None:
+        if not (listing := self.selected):
+            return
+        app = self.workbench
+
+        def resume(epochs: str | None = None) -> None:
+            total = None if epochs is None else choose_settings({"epochs": epochs}).epochs
+            app.runs.resume(listing.session, total, lambda: app.call_later(app.action_show_tab, "train"))
+
+        if listing.status.state == "finished":
+            note = f"It finished after epoch {listing.status.epoch}. Go on until how many epochs in all?"
+            app.push_screen(
+                TextDialog("Train for longer", str(2 * listing.status.epochs), note, accept=resume)
+            )
+        else:
+            resume()
 
     def action_rename(self) -> None:
         if not (listing := self.selected):
@@ -144,7 +168,7 @@ class SessionsScreen(Pane):
             return None
 
     def _reload_if_stale(self) -> None:
-        changing = any(listing.status.state in (*ACTIVE_STATES, "queued") for listing in self.listings)
+        changing = any(listing.status.state in ACTIVE_STATES for listing in self.listings)
         if self.display and (changing or self._version_now() != self._folder_version):
             self.reload()
 

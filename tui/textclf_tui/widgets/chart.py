@@ -30,6 +30,7 @@ class Chart(LineView):
     """Draws series between round limits, so that its axes stay steady as points arrive."""
 
     series: Sequence[Series] = ()
+    _braille = True
     legend = Content()  # A line above the curves. Set it before `show`.
 
     def __init__(
@@ -51,6 +52,13 @@ class Chart(LineView):
     ) -> None:
         """A range that is not given follows the points. Points beyond a range are drawn at its edge."""
         self.series, self._x_range, self._y_range = series, x_range, y_range
+        self.redraw()
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "braille", self._use_braille)
+
+    def _use_braille(self, braille: bool) -> None:
+        self._braille = braille
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Content]:
@@ -104,7 +112,8 @@ class Chart(LineView):
             # plotext draws before it clips, so one far point would take all the memory there is.
             xs, ys = [_clamped(x, x_range) for x, _ in curve], [_clamped(y, y_range) for _, y in curve]
             if series.line or series.fill:
-                signal = figure.signal(xs, ys, marker=plotext.marker("braille", index + 1)).lines(series.line)
+                stroke = "braille" if self._braille else "#" if series.fill else "*+"[index % 2]
+                signal = figure.signal(xs, ys, marker=plotext.marker(stroke, index + 1)).lines(series.line)
                 figure.draw(signal.fillx() if series.fill else signal)
             if series.marker and len(xs) * 2 <= columns:
                 figure.draw(figure.signal(xs, ys, marker=plotext.marker(series.marker, index + 1)))

@@ -71,9 +71,10 @@ class Table(LineView, can_focus=True):
         return False
 
     def move_to(self, row: int) -> None:
+        """Scrolls before it draws, so that a new page is painted once."""
         self.cursor = max(min(row, self.count - 1), 0)
-        self.redraw()
         self._reveal_cursor()
+        self.redraw()
 
     def on_resize(self) -> None:
         self._reveal_cursor()
@@ -135,8 +136,9 @@ class Table(LineView, can_focus=True):
 
     def _reveal_cursor(self) -> None:
         if self.size.height:
+            self.virtual_size = self.extent()
             top = min(max(self.scroll_offset.y, self.cursor + 1 - self._page_height), self.cursor)
-            self.scroll_to(y=top, animate=False, force=True)
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
     def _widths(self, room: int) -> dict[int, int]:
         """By position, for the columns that fit."""

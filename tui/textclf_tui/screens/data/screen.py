@@ -78,6 +78,9 @@ class DataScreen(Pane):
         self._follow_settings()
         self._focus_main()
 
+    def text_to_copy(self) -> str:
+        return self.row_text.row.text if self.row_text.row else ""
+
     def on_resize(self) -> None:
         self._arrange()
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import clamp
 from textual.message import Message
 
 from textclf.browsing import Query, SortKey
@@ -67,13 +66,6 @@ class RowTable(Table):
         height = self.cursor - self.scroll_offset.y
         self.show(len(selection) if selection else 0, self._row_cells)
         self.go_to((selection.place_of(row) if selection and row is not None else None) or 0, height)
-
-    def move_to(self, row: int) -> None:
-        """Scrolls before it draws, so that a new page is painted once."""
-        self.cursor = clamp(row, 0, max(self.count - 1, 0))
-        top = clamp(self.scroll_offset.y, self.cursor + 1 - self._page_height, self.cursor)
-        self.scroll_to(y=top, animate=False, immediate=True, force=True)
-        self.redraw()
 
     def go_to(self, place: int, lines_above: int) -> None:
         self.scroll_to(y=max(place - lines_above, 0), animate=False, immediate=True, force=True)

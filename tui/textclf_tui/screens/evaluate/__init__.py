@@ -71,6 +71,9 @@ class EvaluateScreen(RunPane):
             self._show_scores(run, chosen)
         self.show_instead(None)
 
+    def text_to_copy(self) -> str:
+        return self.chosen.scores.model_dump_json(indent=1) if self.chosen else ""
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("switch", "order", "zoom"):
             return self.chosen is not None

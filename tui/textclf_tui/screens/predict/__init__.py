@@ -36,6 +36,7 @@ class PredictScreen(RunPane):
         self._asked: object = None  # The run and checkpoint that the answer in view came from.
         self._unsaved: list[Prompt] = []  # Kept in a session that cannot be written to.
         self._last_failure = ""
+        self._in_view: Prompt | None = None
         self.history: list[Prompt] = []  # Newest first.
 
     def compose(self) -> ComposeResult:
@@ -67,6 +68,10 @@ class PredictScreen(RunPane):
                 self._ask()
             if was_replay != self.prompt.read_only:
                 self.entered()
+
+    def text_to_copy(self) -> str:
+        prompt = self.history[self._table.cursor] if self._table.has_focus and self.history else self._in_view
+        return prompt.model_dump_json(include={"text", "prediction"}, exclude_none=True) if prompt else ""
 
     def on_text_area_changed(self) -> None:
         self._ask()
@@ -132,6 +137,7 @@ class PredictScreen(RunPane):
                 self.workbench.show_error(error)
 
     def _show_answer(self, prompt: Prompt) -> None:
+        self._in_view = prompt
         data = self._run.view.data if self._run else None
         self.answer.show(prompt, self._colour, data.positive if data else None)
 

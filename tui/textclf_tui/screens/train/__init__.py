@@ -9,6 +9,7 @@ from textual.content import Content
 from textclf_tui.open_run import OpenRun
 from textclf_tui.screens.run_pane import SESSIONS_HINT, TRAIN_HINT, RunPane
 from textclf_tui.screens.train.choices import NAME
+from textclf_tui.screens.train.estimate import Estimate
 from textclf_tui.screens.train.form import SettingsForm
 from textclf_tui.screens.train.monitor import RunMonitor
 from textclf_tui.widgets.text import hinted, key_hint, plain
@@ -23,6 +24,7 @@ class TrainScreen(RunPane):
         super().__init__()
         self.form = SettingsForm()
         self._monitor = RunMonitor()
+        self._estimate = Estimate(self, lambda: self.workbench.show_run())
         self._shown: object = None
         self._editing = True
 
@@ -91,5 +93,10 @@ class TrainScreen(RunPane):
         device = settings.device
         if device == "auto":
             device = self.workbench.runs.devices.get(settings.model, "")
-        where = f" · {device}" if device else ""
-        return plain(dataset.name, "bold") + plain(f" · {len(dataset):,} rows{where}", "$muted")
+        if settings.devices:
+            device = ", ".join(settings.devices)
+        facts = [device, self._estimate.wording(dataset, settings)]
+        if (queued := len(self.workbench.runs.trainer.unfinished) - 1) > 0:
+            facts.append(f"{queued} queued")
+        size = f" · {len(dataset):,} rows\n{' · '.join(filter(None, facts))}"
+        return plain(dataset.name, "bold") + plain(size, "$muted", multiline=True)

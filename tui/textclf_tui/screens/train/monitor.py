@@ -94,7 +94,9 @@ def _notes(view: RunView) -> list[Content]:
     if view.error:
         notes.append(plain(f"✗ {view.error}", "bold $error"))
     if view.state == "interrupted":
-        notes.append(plain("! The process that trained this run has gone.", "$warning"))
+        notes.append(
+            plain("! The process that trained this run has gone. Resume it from Sessions.", "$warning")
+        )
     scores = view.test or (view.best.validation if view.best else None)
     warning = scores.warning() if scores and view.state not in ACTIVE_STATES else None
     if warning:
