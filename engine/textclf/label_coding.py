@@ -63,7 +63,7 @@ class LabelCoding:
 
 
 def _as_flags(labels: Any) -> NDArray[Any] | None:
-    shape = getattr(labels, "shape", ())
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
     if len(shape) == 2 and shape[1] > 1:
         matrix = labels.toarray() if hasattr(labels, "toarray") else np.asarray(labels)
         if matrix.dtype.kind not in "biuf":

@@ -109,7 +109,8 @@ class Runs:
             self._app.show_run()
         for run in ended:
             self._unreported.remove(run)
-            run_in_thread(self._app, partial(_outcome, run), self._announce)
+            following = self._unreported[0].session if self._unreported else None
+            run_in_thread(self._app, partial(_outcome, run), partial(self._announce, following))
 
     def _begin(self, begin: Callable[[], training.BackgroundRun], started: Callable[[], object]) -> None:
         """Start a run and show it, or queue it behind the one that is shown."""
@@ -133,11 +134,11 @@ class Runs:
             self.close()
         run_in_thread(self._app, partial(self.trainer.start, begin), done, failed, daemon=False)
 
-    def _announce(self, run: OpenRun) -> None:
+    def _announce(self, following: Session | None, run: OpenRun) -> None:
+        """Someone who is watching the queue train is taken on to its next run."""
         watched = self._app.tab in ("train", "evaluate") and self.is_open(run.session)
-        following = self.trainer.unfinished if watched and self._app.tab == "train" else []
-        if following:
-            self.open_session(following[0].session)
+        if following and watched and self._app.tab == "train":
+            self.open_session(following)
         if run.view.error:
             self._app.show_error(run.view.error)
         elif following or not watched:

@@ -53,7 +53,8 @@ class Decision(Record):
 
 def _sigmoid(scores: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-scores))
+        probabilities: Floats = 1 / (1 + np.exp(-scores))
+    return probabilities
 
 
 def _softmax(scores: Floats) -> Floats:

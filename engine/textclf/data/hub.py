@@ -26,6 +26,7 @@ from textclf.data.job import Job, explained
 from textclf.data.locating import hub_name, local_path
 from textclf.data.reading import AmbiguousError, clip
 from textclf.data.source import ReadOptions
+from textclf.downloads.status import http_status
 from textclf.errors import DataError, TextclfError
 
 SplitFiles = dict[str, list[str]]
@@ -154,7 +155,7 @@ def _explain(error: Exception, hub_id: str, online: bool, datasets: Any) -> Text
         with suppress(Exception):
             subsets = datasets.get_dataset_config_names(hub_id)
             return AmbiguousError(f"Cannot tell which subset of {hub_id} to read", "subset", subsets)
-    status = _http_status(error)
+    status = http_status(error)
     if status in (401, 403) and not isinstance(error, datasets.exceptions.DatasetNotFoundError):
         advice = "If it is gated or private, ask for access and set HF_TOKEN. A proxy may also forbid it."
         return DataError("The Hub refused", f"access to {hub_id} was denied ({status})", advice)
@@ -173,12 +174,3 @@ def _explain(error: Exception, hub_id: str, online: bool, datasets: Any) -> Text
     return DataError(
         f"Cannot load {hub_id} from the Hub", cause, "Download its files, and give their folder."
     )
-
-
-def _http_status(error: BaseException | None) -> int | None:
-    """The client reports a refusal as a connection error, with the response further down the chain."""
-    while error is not None:
-        if status := getattr(getattr(error, "response", None), "status_code", None):
-            return int(status)
-        error = error.__cause__ or error.__context__
-    return None

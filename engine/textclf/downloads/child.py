@@ -12,6 +12,8 @@ from typing import Any
 from huggingface_hub import HfApi, hf_hub_download
 from huggingface_hub.utils.tqdm import tqdm
 
+from textclf.downloads.status import http_status
+
 # No Python file is ever fetched: remote code is never run.
 _SMALL_FILES = re.compile(
     r"(config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|vocab|1_Pooling/config)\.json"
@@ -58,12 +60,7 @@ def _main() -> None:
     try:
         _download(sys.argv[1], sys.argv[2:])
     except Exception as error:
-        cause: BaseException | None = error
-        # The client reports a refusal as a connection error, with the response further down the chain.
-        while cause and getattr(cause, "response", None) is None:
-            cause = cause.__cause__
-        status = getattr(getattr(cause, "response", None), "status_code", None)
-        _tell(error=str(error).strip().partition("\n")[0] or type(error).__name__, status=status)
+        _tell(error=str(error).strip().partition("\n")[0] or type(error).__name__, status=http_status(error))
 
 
 if __name__ == "__main__":

@@ -51,16 +51,19 @@ def locate_encoder(reference: str) -> str:
     return reference
 
 
-def fetch_encoder(reference: str) -> Generator[Phase, None, Path]:
+def encoder_at_hand(reference: str) -> Path | None:
+    """Its folder, if that needs no download."""
     reference = locate_encoder(reference)
-    if Path(reference).is_absolute():
-        return Path(reference)
-    if not _cached_folder(reference):
+    return Path(reference) if Path(reference).is_absolute() else _cached_folder(reference)
+
+
+def fetch_encoder(reference: str) -> Generator[Phase, None, Path]:
+    if not encoder_at_hand(reference):
         advice = (
             f"Give a folder with --set encoder=PATH, or run `textclf-tui fetch {reference}` on a login node."
         )
         yield from download(reference, shown_as=reference, advice=advice)
-    folder = _cached_folder(reference)
+    folder = encoder_at_hand(reference)
     assert folder
     return folder
 
@@ -75,8 +78,10 @@ def _cached_folder(repository: str) -> Path | None:
 
 
 def _looks_english(texts: Strings) -> bool:
-    sample = " ".join(texts[row].as_py()[:500] for row in range(0, len(texts), max(len(texts) // 500, 1)))
+    rows = range(0, len(texts), max(len(texts) // 500, 1))
+    sample = " ".join(texts[row].as_py()[:500] for row in rows)
     words = regex.findall(r"\p{L}+", sample.lower())
     if sum(word in _COMMONEST_ENGLISH for word in words) >= _LEAST_ENGLISH_SHARE * len(words):
         return True
-    return sum(not word.isascii() for word in words) < 0.01 * len(words)  # Such as titles or keywords.
+    # Titles and keywords have few such words in any language, so their letters decide.
+    return len(words) < 10 * len(rows) and sum(not word.isascii() for word in words) < 0.01 * len(words)

@@ -56,9 +56,8 @@ class HybridScorer(NgramScorer):
     def logits(self, texts: Strings) -> tuple[Floats, Mask]:
         embeddings = _as_features(self._embedder.embed(texts), self._centre, self._settings)
         logits, understood = self._logits(texts, embeddings)
-        if len(
-            strange := np.flatnonzero(~understood)
-        ):  # The encoder knows many words that training never saw.
+        # The encoder knows many words that training never saw.
+        if len(strange := np.flatnonzero(~understood)):
             understood[strange] = self._encoder_tokens.encode(texts.take(to_arrow(strange))).understood
         return logits, understood
 

@@ -42,20 +42,16 @@ class RunLock:
         os.close(self.descriptor)
 
     def _acquire(self, path: Path) -> None:
-        if not (self._try_lock() and not _beats_elsewhere(path)):
+        for _ in range(25):  # `is_held` takes the lock for an instant.
+            if (locked := _try_lock(self.descriptor, fcntl.LOCK_EX)) is not False:
+                break
+            time.sleep(0.02)
+        if locked is False or _still_beats(path, locks_work=bool(locked)):
             advice = "Watch it with `attach`, or end it with `stop`."
             raise SessionError("Session in use", f"another process is running {path.parent.name}", advice)
         match_folder_access(path)
         os.ftruncate(self.descriptor, 0)
         os.write(self.descriptor, socket.gethostname().encode())
-
-    def _try_lock(self) -> bool:
-        for _ in range(25):  # `is_held` takes the lock for an instant.
-            with suppress(BlockingIOError):
-                fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return True
-            time.sleep(0.02)
-        return False
 
     def _beat(self) -> None:
         while not self._let_go.wait(HEARTBEAT_SECONDS):
@@ -66,31 +62,37 @@ class RunLock:
 def is_held(path: Path) -> bool:
     try:
         with path.open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        return _last_beat_elsewhere(path) is not None
-    except BlockingIOError:
-        return True
+            locked = _try_lock(lock.fileno(), fcntl.LOCK_SH)
+        return locked is False or _last_beat(path, locks_work=bool(locked)) is not None
     except FileNotFoundError:
         return False
 
 
-def _last_beat_elsewhere(path: Path) -> float | None:
-    """Some shared file systems keep locks within one host."""
+def _try_lock(descriptor: int, kind: int) -> bool | None:
+    """None where the file system has no locks, as on some clusters."""
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError:
+        return None
+    return True
+
+
+def _last_beat(path: Path, locks_work: bool) -> float | None:
+    """Of a holder that the lock cannot speak for: some shared file systems keep locks within one host."""
     with path.open() as lock:
         host, beat = lock.read(), os.fstat(lock.fileno()).st_mtime
-    return (
-        beat
-        if host not in ("", socket.gethostname()) and time.time() - beat < PRESUMED_DEAD_SECONDS
-        else None
-    )
+    unseen = host and not (locks_work and host == socket.gethostname())
+    return beat if unseen and time.time() - beat < PRESUMED_DEAD_SECONDS else None
 
 
-def _beats_elsewhere(path: Path) -> bool:
+def _still_beats(path: Path, locks_work: bool) -> bool:
     """Listens for a new beat: a requeued job may start on another host seconds after it was killed."""
-    if (first := _last_beat_elsewhere(path)) is None:
+    if (first := _last_beat(path, locks_work)) is None:
         return False
     for _ in range(4):
         time.sleep(HEARTBEAT_SECONDS)
-        if (latest := _last_beat_elsewhere(path)) != first:
+        if (latest := _last_beat(path, locks_work)) != first:
             return latest is not None
     return False

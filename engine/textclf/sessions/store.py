@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from textclf.errors import SessionError
+from textclf.errors import SessionError, TextclfError
 from textclf.sessions.files import write_record
 from textclf.sessions.session import MANIFEST, Manifest, NameTakenError, Session, Status, move_folder
 
@@ -89,5 +89,5 @@ def _listing(session: Session) -> Listing:
     try:
         manifest = session.manifest
         return Listing(session, session.status(), manifest.created, manifest.data_name, manifest.model)
-    except SessionError as error:
-        return Listing(session, Status(state="failed"), problem=str(error))
+    except (SessionError, OSError) as error:
+        return Listing(session, Status(state="failed"), problem=str(TextclfError.wrap(error)))

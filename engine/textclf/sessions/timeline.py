@@ -46,9 +46,8 @@ class Timeline:
         self._prompt_log = LogReader(session.prompts_file, _PROMPT)
         self._records: dict[type, list[Any]] = defaultdict(list)
         self._clocks: dict[type, list[float]] = defaultdict(list)
-        self._run_seconds: list[
-            tuple[float, float]
-        ] = []  # At each event: the clock, and that less idle time.
+        # At each event: the clock, and that less idle time.
+        self._run_seconds: list[tuple[float, float]] = []
         self._places: dict[int, int] = {}  # Each event's place in the log: clocks can tie.
         self._idle_seconds = 0.0
         self._last_time: float | None = None

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from pkgutil import resolve_name
 
 import numpy as np
@@ -12,8 +11,7 @@ import pyarrow.compute as pc
 
 from textclf.data import Dataset, Split
 from textclf.data.arrays import Strings, to_arrow
-from textclf.downloads.fetching import cached_file
-from textclf.encoders.locating import choose_encoder
+from textclf.encoders.locating import choose_encoder, encoder_at_hand
 from textclf.models.defaults import DataProfile, fine_tuning
 from textclf.settings import MODELS, Settings
 from textclf.text.tokenizer import Tokenizer
@@ -84,16 +82,10 @@ def _body_weights(settings: Settings) -> int:
 def _encoder_shape(settings: Settings, sample: Strings, fine_tunes: bool) -> tuple[int, int]:
     """Layers and width, guessed from the name until the encoder has been downloaded."""
     reference = choose_encoder(settings, sample, fine_tuning=fine_tunes)
-    try:
-        local = Path(reference).expanduser() / "config.json"
-        config = json.loads(
-            (local if local.exists() else cached_file(reference, local.name) or local).read_bytes()
-        )
-        return config.get("num_hidden_layers") or config["n_layers"], config.get("hidden_size") or config[
-            "dim"
-        ]
-    except (OSError, ValueError, KeyError):
-        return 6 if "-L6-" in reference else 12, 384 if "MiniLM" in reference else 768
+    folder = encoder_at_hand(reference)
+    config = json.loads((folder / "config.json").read_bytes()) if folder else {}
+    layers = config.get("num_hidden_layers") or config.get("n_layers") or (6 if "-L6-" in reference else 12)
+    return layers, config.get("hidden_size") or config.get("dim") or (384 if "MiniLM" in reference else 768)
 
 
 @cache

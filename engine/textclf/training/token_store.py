@@ -34,8 +34,8 @@ class TokenStore:
         first, last, lengths = extents[:, span.start : span.stop]
         positions = first + self._times[: span.width]
         if not span.padded:
-            return self.deliver(self._ids.take(positions)), None
-        return self.deliver(self._ids.take(positions.minimum(last))), self.deliver(lengths)
+            return self.deliver(self._ids[positions]), None
+        return self.deliver(self._ids[positions.minimum(last)]), self.deliver(lengths)
 
     def deliver(self, tensor: Tensor) -> Tensor:
         if self.home == self.device:

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import random
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from textclf.errors import SessionError
-from textclf.sessions import SessionStore, Timeline
+from textclf.sessions import SessionStore, Timeline, liveness
 from textclf.sessions.events import Ended, Notice, PauseChanged, Prediction, Progress, Prompt, Started
 from textclf.sessions.files import append_record, replacing
 from textclf.sessions.liveness import RunLock
@@ -100,6 +101,29 @@ def test_another_hosts_run_is_alive_while_its_heart_beats():
     session.lock_file.write_text("some-other-host")
     assert session.is_running()
     os.utime(session.lock_file, (0, 0))
+    assert not session.is_running()
+
+
+def test_a_silent_hosts_run_can_be_taken_over(monkeypatch):
+    monkeypatch.setattr(liveness, "HEARTBEAT_SECONDS", 0.01)
+    session = new_session()
+    session.lock_file.write_text("some-other-host")
+    RunLock(session.lock_file).release()
+    assert not session.is_running()
+
+
+def test_the_heartbeat_stands_in_where_the_disk_has_no_locks(monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    monkeypatch.setattr(liveness, "HEARTBEAT_SECONDS", 0.2)
+    session = new_session()
+    lock = RunLock(session.lock_file)
+    assert session.is_running()
+    with pytest.raises(SessionError, match="in use"):
+        RunLock(session.lock_file)
+    lock.release()
     assert not session.is_running()
 
 

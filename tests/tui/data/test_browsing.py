@@ -90,15 +90,17 @@ async def test_statistics_are_worked_out_only_when_shown(visit, fruit):
         await visitor.until(lambda: visitor.rows == [0, 299])
 
 
-async def test_the_models_view_follows_the_train_form(visit, fruit):
+async def test_the_models_view_follows_the_train_form(visit, fruit, tiny_encoder):
     async with visit(fruit, size=(200, 55)) as visitor:
         await visitor.sees("6 tokens")
         before = visitor.table.browser.splits.membership
         visitor.app.settings = Settings(model="bilstm", max_tokens=3, vocabulary=4, seed=1)
         await visitor.sees("a ripe ‹apple› ✂cut in crate 1", "100.0% cut at 3")
         await visitor.until(lambda: (visitor.table.browser.splits.membership != before).any())
-        visitor.app.settings = Settings(model="transformer")
-        await visitor.sees("the encoder splits them")
+        visitor.app.settings = Settings(model="transformer", encoder="lab/not-fetched")
+        await visitor.sees("until the encoder is downloaded")
+        visitor.app.settings = Settings(model="transformer", encoder=str(tiny_encoder), max_tokens=4)
+        await visitor.sees("a ‹ripe› ✂cut apple in crate 1")
 
 
 async def test_hostile_text_stays_text_and_the_table_stays_aligned(visit, write):

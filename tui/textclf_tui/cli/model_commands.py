@@ -39,6 +39,8 @@ def predict(
     if source and (source.options.limit or source.options.classes):
         raise click.UsageError("predict answers every row, so it takes no --limit or --classes.")
     opened = store.open(session, finished=True)
+    if session == "latest":
+        note(f"Session {opened.name}")
 
     from textclf.data import stream_rows
     from textclf.prediction import Predictor

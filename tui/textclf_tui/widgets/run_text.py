@@ -32,7 +32,9 @@ def state_badge(state: State, wording: str = "") -> Content:
 
 def run_badge(view: RunView) -> Content:
     """A running run says what it is busy with."""
-    return state_badge(view.state, view.phase.lower() if view.state == "running" else "")
+    return state_badge(
+        view.state, view.phase.partition(" ")[0].strip(",").lower() if view.state == "running" else ""
+    )
 
 
 def run_status(name: str, view: RunView) -> list[Content]:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from textual.content import Content
 from textual.dom import DOMNode
 
-from textclf import browsing
+from textclf import browsing, encoders
 from textclf.errors import TextclfError
-from textclf.settings import Settings
+from textclf.settings import MODELS, Settings
 from textclf_tui.screens.data.jobs import Cancelled, LatestJob
 from textclf_tui.widgets.text import plain
 
@@ -72,11 +72,15 @@ class Statistics:
 
     def _model_view(self, settings: Settings) -> OnDemand[ModelView]:
         browser = self.browser
-        return OnDemand(
-            self._owner,
-            lambda _: browsing.ModelView.of(browser.dataset, browser.training_rows, settings),
-            self._settled,
-        )
+
+        def work(_: Cancelled) -> ModelView:
+            encoder = None
+            if "fine-tuning" in MODELS[settings.model].traits:
+                reference = encoders.choose_encoder(settings, browser.dataset.texts, fine_tuning=True)
+                encoder = encoders.encoder_at_hand(reference)
+            return browsing.ModelView.of(browser.dataset, browser.training_rows, settings, encoder)
+
+        return OnDemand(self._owner, work, self._settled)
 
 
 def waiting(error: TextclfError | None, doing: str) -> Content:
@@ -87,5 +91,5 @@ def waiting(error: TextclfError | None, doing: str) -> Content:
 def caveats(view: ModelView) -> list[Content]:
     """Where a view of the texts is not exactly what training will see."""
     notes = [f"From a sample of {view.rows:,} rows."] * (view.rows < view.population)
-    notes += ["In words: the encoder splits them."] * (view.unit == "encoder")
+    notes += ["In words, until the encoder is downloaded."] * view.awaits_encoder
     return [plain(note, NOTE) for note in notes]

@@ -62,7 +62,7 @@ class RunMonitor(Vertical):
         best, table = view.best, self._epochs
         following = table.cursor >= table.count - 1
         table.columns = [
-            Column("epoch", 8, "left"),
+            Column("epoch", len(f"{len(view.epochs)} ◆ best"), "left"),
             Column("train loss", 10, most=22, optional=2),
             Column("train acc", 9, most=22, optional=3),
             Column("val loss", 8, most=22, optional=1),

@@ -50,6 +50,8 @@ class RunProgress(LineView, can_focus=True):
                 width,
             ),
         ]
+        if view.state == "running" and view.phase != "Training":  # Such as a download, with its progress.
+            lines[1] = plain(f"  {view.phase}", "$secondary")
         if gpu := self._gpu:
             lines.append(_gpu_line(gpu, width))
         columns = 4 if width < 130 else 6
