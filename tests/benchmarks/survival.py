@@ -83,7 +83,9 @@ def ssh(scratch):
         time.sleep(1)
         state_after = SessionStore().open(name).status().state
         attached = run_json([*login, program % f"attach {name} --json"])
-        wait_until(lambda: not [p for p in psutil.process_iter(["cmdline"]) if is_ours(p.info["cmdline"])])
+        wait_until(
+            lambda: not [p for p in psutil.process_iter(["cmdline"]) if is_ours(p.info["cmdline"] or [])]
+        )
         print(
             f"  {state_after} after the kill; a second login saw it become {attached['state']}; process gone"
         )
@@ -101,10 +103,11 @@ def ssh(scratch):
             cut_off(client(f"train sample {long_run} --name {name}", *options), name)
         print("the app:")
         app = client(shlex.quote(str(given.data / "ag_news")), "-tt")
-        time.sleep(4)
-        app.stdin.write(b"t")
-        app.stdin.flush()
-        cut_off(app, "ag_news-ngram-1")
+        for keys in (b"2", b"\x1b[C\x1b[C", b"t"):  # Train, two models on, start.
+            time.sleep(5)
+            app.stdin.write(keys)
+            app.stdin.flush()
+        cut_off(app, "ag_news-bilstm-1")
     finally:
         server.terminate()
 

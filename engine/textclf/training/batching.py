@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textclf.analysis.problem import Floats, Targets
+from textclf.analysis.problem import Targets
 from textclf.data.arrays import Indices
 
 POOL_BATCHES = 100  # Rows are sorted by length within pools of this many batches.
 LENGTH_JITTER = 0.02  # So that small sets do not get the same batches every epoch.
-TELLING_LENGTH = 0.1  # The share of the variance in length that, explained by class, makes sorting unsafe.
+LENGTH_BANDS = 8
+# The share of the doubt about a row's class that its length may remove, without and with batch norm.
+TELLING_LENGTH = (0.1, 0.015)
 
 
 @dataclass(frozen=True)
@@ -29,21 +31,23 @@ class Span:
 
 
 class BatchOrder:
-    def __init__(self, lengths: Indices, targets: Targets, batch_size: int, seed: int) -> None:
+    def __init__(
+        self, lengths: Indices, targets: Targets, batch_size: int, seed: int, batch_norm: bool = False
+    ) -> None:
         self._lengths, self._batch_size, self._seed = lengths, batch_size, seed
-        self._classes: Indices = targets if targets.ndim == 1 else np.minimum(targets.sum(axis=1), 1)
-        self._mix_classes = _explained_by_class(np.log(lengths), self._classes) > TELLING_LENGTH
+        classes = targets if targets.ndim == 1 else np.minimum(targets.sum(axis=1), 1)
+        # Sorting by such a length would sort by class, which batch norm above all cannot bear. The batches
+        # are then random, and only their shards are of like length.
+        is_telling = _class_told_by_length(lengths, classes) > TELLING_LENGTH[batch_norm]
+        self._pool_batches = 1 if is_telling else POOL_BATCHES
 
     def for_epoch(self, epoch: int) -> Indices:
         """Every row once. Each run of `batch_size` is a batch, shortest row first; the last may be short."""
         random = np.random.default_rng([self._seed, epoch])
         size, rows = self._batch_size, random.permutation(len(self._lengths))
         rows, left_over = np.split(rows, [len(rows) // size * size])
-        keys: Floats = self._lengths[rows] * (1 + LENGTH_JITTER * random.standard_normal(len(rows)))
-        if self._mix_classes:
-            # Sorting by length would sort by class, so sort by each row's place within its own class.
-            keys = _quantile_within(keys, self._classes[rows], random)
-        rows = rows[np.lexsort((keys, np.arange(len(rows)) // (size * POOL_BATCHES)))]
+        keys = self._lengths[rows] * (1 + LENGTH_JITTER * random.standard_normal(len(rows)))
+        rows = rows[np.lexsort((keys, np.arange(len(rows)) // (size * self._pool_batches)))]
         batches = random.permutation(rows.reshape(-1, size))
         rows = np.concatenate([batches.ravel(), left_over])
         return rows[np.lexsort((self._lengths[rows], np.arange(len(rows)) // size))]
@@ -88,16 +92,16 @@ def scoring_spans(lengths: Indices, most_tokens: int) -> Iterator[Span]:
         stop = start
 
 
-def _explained_by_class(values: Floats, classes: Indices) -> float:
-    counts = np.bincount(classes)
-    means = np.bincount(classes, values) / np.maximum(counts, 1)
-    return float(means[classes].var() / values.var()) if values.var() > 1e-9 else 0.0
+def _class_told_by_length(lengths: Indices, classes: Indices) -> float:
+    """Mutual information, less what chance would give, as a share of the classes' entropy."""
+    bands = np.searchsorted(np.quantile(lengths, np.arange(1, LENGTH_BANDS) / LENGTH_BANDS), lengths)
+    by_class, by_band, joint = (
+        _entropy(each) for each in (classes, bands, classes.astype(np.int64) * LENGTH_BANDS + bands)
+    )
+    return (by_class + by_band - joint) / by_class if by_class else 0.0
 
 
-def _quantile_within(values: Floats, classes: Indices, random: np.random.Generator) -> Floats:
-    counts = np.bincount(classes)
-    places = np.empty(len(values))
-    places[np.lexsort((values, classes))] = np.arange(len(values))
-    places += random.random(len(values)) - (counts.cumsum() - counts)[classes]
-    places /= counts[classes]
-    return places
+def _entropy(values: Indices) -> float:
+    """With Miller and Madow's correction for a small sample."""
+    shares = np.unique_counts(values).counts / len(values)
+    return float(-(shares * np.log(shares)).sum() + (len(shares) - 1) / (2 * len(values)))

@@ -30,7 +30,9 @@ class Loop:
         self._stepper, self._problem, self._targets = stepper, job.problem, targets
         self._settings = settings = stepper.network.settings
         self._store = stepper.store
-        self._order = BatchOrder(self._store.lengths, targets, settings.batch_size, settings.seed)
+        self._order = BatchOrder(
+            self._store.lengths, targets, settings.batch_size, settings.seed, settings.head_size > 0
+        )
         self._steps_per_epoch = ceil(len(targets) / settings.batch_size)
         on_cpu = self._store.device.type == "cpu"
         body_weights = sum(weight.numel() for weight in stepper.network.body_weights())

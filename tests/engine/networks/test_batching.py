@@ -37,12 +37,15 @@ def test_batches_are_of_like_length():
     assert lengths[order].reshape(-1, 64).max(axis=1).mean() < 1.1 * lengths.mean()
 
 
-def test_batches_keep_the_class_mix_where_length_tells_the_class():
+@pytest.mark.parametrize("short_and_long", [False, True], ids=["by mean", "by spread"])
+def test_batches_are_fair_samples_where_length_tells_the_class(short_and_long):
     rng = np.random.default_rng(0)
     classes = rng.integers(2, size=3200)
-    lengths = np.where(classes, rng.integers(80, 120, 3200), rng.integers(5, 15, 3200))
-    shares = classes[BatchOrder(lengths, classes, 32, 0).for_epoch(0)].reshape(-1, 32).mean(axis=1)
-    assert np.abs(shares - 0.5).max() < 0.15
+    odd_ones = rng.choice([3, 300], 3200) if short_and_long else rng.integers(80, 120, 3200)
+    lengths = np.where(classes, odd_ones, rng.integers(25, 35, 3200))
+    batches = BatchOrder(lengths, classes, 64, 0).for_epoch(0).reshape(-1, 64)
+    assert np.abs(classes[batches].mean(axis=1) - 0.5).max() < 0.25
+    assert lengths[batches].mean(axis=1).std() < 0.25 * lengths.std()
 
 
 def test_one_enormous_text_pads_no_other():
