@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from textclf.data import Dataset, ReadOptions, Source, from_memory
-from textclf.errors import SettingsError
+from textclf.errors import DataError, SettingsError
 from textclf.evaluation import evaluate_on
 from textclf.prediction import Predictor
 from textclf.sessions import Result, SessionStore, read_result
@@ -79,13 +79,15 @@ def _data(
     data: Any, labels: Iterable[Any] | None, options: dict[str, Any], validation: Paths = (), test: Paths = ()
 ) -> Source | Dataset:
     if labels is None:
+        if hasattr(data, "shape"):
+            raise DataError("No labels", "texts in memory need their labels", 'Pass df["text"], df["label"].')
         read = choose_options(options)
         return Source(data=_paths(data), validation=_paths(validation), test=_paths(test), options=read)
     if options or validation or test:
         raise SettingsError(
             "Texts in memory take no reading options, validation or test", advice="Give files."
         )
-    return from_memory(list(data), list(labels))
+    return from_memory(data, labels)
 
 
 def _paths(paths: Paths) -> tuple[str, ...]:

@@ -7,15 +7,15 @@ import pyarrow as pa
 from safetensors import SafetensorError
 
 from textclf.analysis.problem import Floats
-from textclf.data.arrays import Mask, Strings, require_strings, strings
+from textclf.answers import Answers
+from textclf.data.arrays import Mask, Strings
+from textclf.data.memory import as_texts
 from textclf.errors import SessionError
 from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_checkpoint
 from textclf.sessions.events import Prediction
 from textclf.sessions.session import Session
 from textclf.settings import MODELS
 from textclf.training.learner import CachingScorer, Scorer
-
-NOTHING_KNOWN = "The model knows no word of this text, so its answer is a guess."
 
 
 class Model:
@@ -30,16 +30,12 @@ class Model:
         self.task, self.labels = card.decision.problem.task, card.decision.problem.labels
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
+        return [Prediction(**record) for record in self.answer(texts).records()]
+
+    def answer(self, texts: Iterable[str]) -> Answers:
+        """The same as arrays, which is quicker for many texts."""
         probabilities, understood = self._score(texts)
-        answers = self.decision.problem.names(self.decision.answers(probabilities))
-        return [
-            Prediction(
-                label=answer,
-                probabilities=dict(zip(self.labels, row, strict=True)),
-                warning=None if known else NOTHING_KNOWN,
-            )
-            for answer, row, known in zip(answers, probabilities.tolist(), understood.tolist(), strict=True)
-        ]
+        return Answers(self.decision.problem, probabilities, self.decision.answers(probabilities), understood)
 
     def predict_proba(self, texts: Iterable[str], *, cache: bool = False) -> Floats:
         """A row for each text and a column for each of `labels`. With `cache`, slow work is kept on disk."""
@@ -80,6 +76,4 @@ class Predictor(Model):
 def _as_arrow(texts: Iterable[str]) -> Strings:
     if isinstance(texts, pa.Array | pa.ChunkedArray) and not texts.null_count:
         return texts
-    values = [texts] if isinstance(texts, str) else list(texts)
-    require_strings(values)
-    return strings(values)
+    return as_texts([texts] if isinstance(texts, str) else texts)

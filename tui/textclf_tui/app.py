@@ -48,6 +48,7 @@ from textclf_tui.widgets.run_text import run_status
 
 if TYPE_CHECKING:
     from textclf.data import Dataset
+    from textclf_tui.screens.data import DataScreen
     from textclf_tui.screens.predict import PredictScreen
     from textclf_tui.screens.train import TrainScreen
 
@@ -147,6 +148,8 @@ class Workbench(App[None], inherit_bindings=False):
 
     def use_dataset(self, dataset: Dataset | None) -> None:
         self.dataset = dataset
+        if dataset and "train" in self.panes:
+            cast("TrainScreen", self.panes["train"]).form.forget_other_classes(dataset.labels)
         self.show_run()
         if dataset is not None:
             self.set_timer(WARM_UP_SECONDS, self._warm_up)
@@ -204,9 +207,15 @@ class Workbench(App[None], inherit_bindings=False):
         if not self.check_action("train", ()):
             return
         if self.dataset is None:
+            data = cast("DataScreen | None", self.panes.get("data"))
+            # Someone who came for a saved session has not asked for the sample that Data is about to show.
+            is_coming = data is not None and (data.opener.loading is not None or not self._has_begun_reading)
             await self.action_show_tab("data")
-            self._train_when_loaded = True
-            self.notify("Waiting for the data to be read.", timeout=2)
+            self._train_when_loaded = is_coming
+            self.notify(
+                "Waiting for the data to be read." if is_coming else "Open data with o, then press t.",
+                timeout=3,
+            )
             return
         dataset = self.dataset
         await self.action_show_tab("train")
@@ -233,6 +242,7 @@ class Workbench(App[None], inherit_bindings=False):
 
     def action_toggle_braille(self) -> None:
         self.braille = not self.braille
+        self.call_later(self.show_run)
 
     def action_replay(self, method: str, *arguments: float) -> None:
         self.runs.steer_replay(method, *arguments)
@@ -292,7 +302,7 @@ class Workbench(App[None], inherit_bindings=False):
                 self.panes[tab] = pane
 
     def _pane_keys(self) -> list[KeyEntry]:
-        return list(key_table(self.panes[self.tab].walk_children(with_self=True)[::-1]))
+        return list(key_table(self.panes[self.tab].walk_children(with_self=True)))
 
     def _focus_moved(self) -> None:
         self.call_after_refresh(self._keep_a_focus)

@@ -130,8 +130,7 @@ class Runs:
             self._app.show_error(error)
 
         self.trainer.reserve()
-        if is_first:
-            self.close()
+        self._app.show_run()
         run_in_thread(self._app, partial(self.trainer.start, begin), done, failed, daemon=False)
 
     def _announce(self, following: Session | None, run: OpenRun) -> None:

@@ -1,6 +1,8 @@
 """What is to be learned: the task and its classes, and how a model's raw scores are read."""
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from textclf.errors import DataError, SettingsError
 Floats = NDArray[np.floating[Any]]
 Targets = NDArray[Any]  # Class indices (N,), or booleans (N, C) for multi-label.
 MOST_WEIGHT = 50  # A label with a row or two must not swamp every step that it appears in.
+MAJORITY_SAMPLE_ROWS = 5000
 _POSITIVE_NAMES = ("1", "true", "yes", "positive", "pos", "spam")
 
 
@@ -48,7 +51,9 @@ class Problem(Record):
                 "No positive class", f"this task is {task}", "Leave out the positive setting."
             )
         if multilabel:
-            majority = [label for label, count in counts.items() if count * 2 > len(train_rows)]
+            sample = train_rows[np.argsort(dataset.hashes[train_rows])[:MAJORITY_SAMPLE_ROWS]]
+            [(commonest, _)] = Counter(map(bytes, dataset.targets[sample])).most_common(1)
+            majority = list(compress(dataset.labels, commonest))
         else:
             majority = [max(counts, key=counts.__getitem__)]
         positive = _positive_class(counts, positive) if task == "binary" else None

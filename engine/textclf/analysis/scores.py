@@ -55,5 +55,5 @@ class Scores(Record):
         elif len(given) == 1:
             return f"The model predicts {given[0]} for every row."
         else:
-            beaten = self.accuracy > self.baseline.accuracy
+            beaten = self.accuracy > max(scores.support for scores in self.per_class.values()) / self.rows
         return None if beaten else "The model does not beat always giving the most common answer."

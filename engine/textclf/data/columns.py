@@ -64,12 +64,18 @@ def choose_columns(
 
     dividers = {} if table.job.for_prediction else _dividers(table, profiles, (*text, *label), first)
     taken = {*text, *label, *dividers.values()}
-    text = text or _guess_text([p for p in profiles if p.name not in taken], table, columns)
+    if not text:
+        text = _guess_text([p for p in profiles if p.name not in taken], table, columns)
+        if like and like.format != "memory":
+            _check_stand_in(table, text, like)
     if wants_label and not (label or declined):
         others = [profile for profile in profiles if profile.name not in taken | set(text)]
         if like and like.label and (same_shape or options.label):
             others = _possibly_renamed_label(others, like)
         label = guess_label(others, table, columns)
+        if not label and like and (present := [name for name in like.label if name in columns]):
+            cause = f"{table.name} lacks {listing([name for name in like.label if name not in present])}"
+            raise DataError("Label columns are missing", cause, "Add them, or name the others with --label.")
     _note_unused(table, batch, profiles, (*text, *label, *dividers.values()), quiet=same_shape)
     return table.reading.model_copy(update={"columns": columns, "text": text, "label": label, **dividers})
 
@@ -89,6 +95,16 @@ def _find_all(wanted: Sequence[str], columns: Sequence[str], where: str) -> tupl
     return tuple(
         dict.fromkeys(find_name(piece.strip() or piece, columns, "column", where) for piece in pieces)
     )
+
+
+def _check_stand_in(table: Table, text: tuple[str, ...], like: Reading) -> None:
+    """Where a file lacks the training data's text column, another never takes its place unannounced."""
+    if any(map(names.is_unnamed, (*like.text, *text))):
+        return
+    cause = f"{table.name} lacks {listing([name for name in like.text if name not in text])}"
+    if any(name in like.columns and name not in like.text for name in text):
+        raise DataError("The text column is missing", cause, "Add it, or choose another with --text.")
+    table.job.note(f"{cause}, which the training data has, so its text is {listing(text)}.")
 
 
 def _could_be_text(text: tuple[str, ...], profiles: list[Profile]) -> bool:

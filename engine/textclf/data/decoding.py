@@ -71,12 +71,12 @@ class Text:
         return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if self._mac_line_ends else block
 
     def _decoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        done = 0
+        line = 1
         for block in blocks:
             self._job.checkpoint()
             if self.encoding or not block.isascii() or b"\0" in block:
                 break
-            done += len(block)
+            line += block.count(b"\n")
             yield block  # ASCII says nothing about the encoding, and needs none.
         else:
             return
@@ -88,12 +88,13 @@ class Text:
             try:
                 yield decoder.decode(block, final=not block).encode()
             except UnicodeError as error:
+                line += block.count(b"\n", 0, getattr(error, "start", 0))
                 raise NotTextError(
                     f"Cannot read {self.name}",
-                    f"it is not text, or not {self.encoding}, at byte {done + getattr(error, 'start', 0):,}",
+                    f"it is not text, or not {self.encoding}, at line {line:,}",
                     "If it is text, name its encoding with --encoding.",
                 ) from error
-            done += len(block)
+            line += block.count(b"\n")
 
 
 def numbered_lines(blocks: Iterator[bytes], first: int = 1) -> Iterator[tuple[int, list[str]]]:

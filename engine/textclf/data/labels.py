@@ -28,6 +28,7 @@ from textclf.data.source import Task
 from textclf.data.spelling import label_key, natural_order, tidy
 from textclf.errors import DataError
 
+_DATABASE_NULL = label_key("\\N")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|value!|name\?|div/0!|null!|num!)")
 _CELLS_TO_GUESS_FROM = 5000
 
@@ -156,7 +157,7 @@ def _without_missing_marks(
         if count
         for name in meaning or ()
     }
-    marks = {key for key in key_of.values() if _SPREADSHEET_ERROR.fullmatch(key)}
+    marks = {key for key in key_of.values() if _SPREADSHEET_ERROR.fullmatch(key) or key == _DATABASE_NULL}
     others = trained - marks - NOT_A_NUMBER
     if len(others) > 1 and all(map(NUMBER.fullmatch, others)):
         marks |= NOT_A_NUMBER

@@ -22,6 +22,7 @@ from textclf.data.times import read_times
 from textclf.errors import DataError
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
+_RULE = re.compile(r":?[-=]{2,}:?")
 _PREVIEW_EVIDENCE_ROWS = 1000
 
 
@@ -50,7 +51,7 @@ def read_part(found: Input, job: Job, first: Reading | None) -> Part:
     sizes = to_numpy(pc.binary_length(texts))
     if len(batch):
         limits.check_cell(int(sizes.max()), f"{table.unit} {batch.lines[sizes.argmax()]} of {table.name}")
-    usable = (sizes > 0) & ~_totals_row(table, batch, reading)
+    usable = (sizes > 0) & ~_totals_row(table, batch, reading) & ~_rule_row(table, batch)
     skipped = _skipped(table, batch, sizes == 0)
     origin = _origin(table, batch, reading, found, usable)
     if job.options.split and not (found.split_name or found.split):
@@ -110,6 +111,18 @@ def _totals_row(table: Table, batch: Batch, reading: Reading) -> Mask:
                 found[row] = True
                 table.dropped["it is a row of totals"].append(int(batch.lines[row]))
         break
+    return found
+
+
+def _rule_row(table: Table, batch: Batch) -> Mask:
+    """The dashes that database clients and Markdown put under a header."""
+    found = np.zeros(len(batch), bool)
+    cells = [
+        cell for column in batch.cells.values() if len(batch) and (cell := (column[0].as_py() or "").strip())
+    ]
+    if len(cells) > 1 and all(map(_RULE.fullmatch, cells)):
+        found[0] = True
+        table.dropped["it only underlines the header"].append(int(batch.lines[0]))
     return found
 
 

@@ -68,3 +68,7 @@ class Source(BaseModel):
     validation: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
     options: ReadOptions = ReadOptions()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.data, *self.validation, *self.test)

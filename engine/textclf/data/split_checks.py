@@ -21,6 +21,7 @@ def split_notices(
         return ()
     counts = {split: np.array([*dataset.label_counts(rows[split]).values()]) for split in rows}
     notices = list(_overlaps(dataset, rows, given))
+    notices += _conflicts(dataset, rows[Split.TRAIN])
     if lonely := [dataset.labels[index] for index in np.flatnonzero(counts[Split.TRAIN] == 1)]:
         notices.append(f"Only one training row for {listing(lonely)}: expect little to be learned from it.")
     for split in (Split.VALIDATION, Split.TEST):
@@ -42,6 +43,18 @@ def _overlaps(dataset: Dataset, rows: dict[Split, Indices], given: Collection[Sp
                     f"Overlap: the {what} of {counted(shared, _NAMES[later] + ' row')} is also in the "
                     f"{_NAMES[earlier]} split, which can flatter the score."
                 )
+
+
+def _conflicts(dataset: Dataset, rows: Indices) -> Iterator[str]:
+    if dataset.targets.ndim == 2:
+        return
+    rows = rows[np.argsort(dataset.hashes[rows])]
+    hashes, targets = dataset.hashes[rows], dataset.targets[rows]
+    if texts := len(np.unique(hashes[1:][(hashes[1:] == hashes[:-1]) & (targets[1:] != targets[:-1])])):
+        yield (
+            f"Copies of {counted(texts, 'training text')} have different labels. If a text can have several, "
+            "put them in one cell, as a|b."
+        )
 
 
 def _unseen(dataset: Dataset, split: Split, counts: dict[Split, Indices]) -> Iterator[str]:

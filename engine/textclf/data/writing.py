@@ -11,7 +11,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -110,7 +110,7 @@ def _refuse_inputs(target: Path, source: Source | None) -> None:
         return
     if not target.is_file():
         raise DataError(f"Cannot write {target}", "it is not a regular file", "Choose another name.")
-    for name in (*source.data, *source.validation, *source.test) if source else ():
+    for name in source.names if source else ():
         if path := local_path(name):
             inside = (
                 Path(folder, file) for folder, _, files in os.walk(path, followlinks=True) for file in files
@@ -126,13 +126,21 @@ def _as_text(cell: str | None) -> str | None:
     return f"'{cell}" if cell and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
 
 
+def _cells(column: Any) -> Iterable[str | None]:
+    cells: list[str | None] = column_as_cells(column).to_pylist()
+    return (
+        cells
+        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+        else map(_as_text, cells)
+    )
+
+
 def _delimited(table: Any, delimiter: str, *, header: bool) -> bytes:
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=delimiter)
     if header:
         writer.writerow(map(_as_text, table.column_names))
-    columns = (map(_as_text, column_as_cells(column).to_pylist()) for column in table.columns)
-    writer.writerows(zip(*columns, strict=True))
+    writer.writerows(zip(*map(_cells, table.columns), strict=True))
     return buffer.getvalue().encode()
 
 

@@ -43,12 +43,13 @@ def _download(repository: str, wanted: list[str]) -> None:
 
     class Reporter(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            self.received = options.get("initial", 0)
+            # Some mirrors list no sizes, and then only the file under way is known.
+            self.received, self.whole = options.get("initial", 0), total or options.get("total") or 0
             super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self.received += int(n or 0)
-            _tell(done=done + self.received, total=total)
+            _tell(done=done + self.received, total=self.whole)
 
     for name in wanted:
         _tell(done=done, total=total)

@@ -33,12 +33,12 @@ def download(repository: str, *files: str, shown_as: str, advice: str) -> Genera
             for state in _latest_reports(child):
                 if not state and time.monotonic() - began > ANSWER_SECONDS:
                     break
-                share = (
-                    f": {state['done'] / 1e6:,.0f} of {state['total'] / 1e6:,.0f} MB"
-                    if state.get("total")
-                    else ""
+                done, total = state.get("done", 0), state.get("total", 0)
+                size = f": {done / 1e6:,.0f}" + f" of {total / 1e6:,.0f}" * bool(total) + " MB"
+                yield Phase(
+                    name=f"Downloading {shown_as}{size * bool(state)}",
+                    share=min(done / total, 1) if total else None,
                 )
-                yield Phase(name=f"Downloading {shown_as}{share}")
             else:
                 child.wait()
         finally:

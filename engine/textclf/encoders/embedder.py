@@ -61,7 +61,7 @@ class SentenceEmbedder:
         missing, done = missing[order], 0
         try:
             for block in np.split(order, np.flatnonzero(np.diff(blocks)) + 1) if len(order) else ():
-                yield Phase(name=f"Embedding texts: {done:,} of {len(missing):,}")
+                yield Phase(name=f"Embedding texts: {done:,} of {len(missing):,}", share=done / len(missing))
                 vectors[missing[done : done + len(block)]] = self.embed(waiting.take(to_arrow(block)))
                 done += len(block)
         finally:

@@ -58,7 +58,7 @@ def read_checkpoint(session: Session) -> Checkpoint:
         cause = f"{session.name} " + (
             "has not finished an epoch yet" if running else "ended before its first epoch"
         )
-        raise SessionError("No model", cause, "Wait for one." if running else "Train again.")
+        raise SessionError("No model", cause, "Wait for one." if running else "`resume` goes on with it.")
     try:
         with safe_open(session.checkpoint_file, "numpy") as file:
             card = ModelCard.model_validate_json(file.metadata()["card"])

@@ -22,6 +22,7 @@ class Phase(Timed):
 
     kind: Literal["phase"] = "phase"
     name: str
+    share: float | None = None  # How much of it is done, where that is known.
 
 
 class Queued(Timed):
@@ -148,15 +149,9 @@ Event = Annotated[
 
 class Prediction(Record):
     label: str | list[str]  # A list for multi-label.
+    confidence: float
     probabilities: dict[str, float]
     warning: str | None = None  # Set where the model had nothing to go on.
-
-    @property
-    def confidence(self) -> float:
-        """The label's probability. For multi-label, that of the least certain yes or no."""
-        if isinstance(self.label, str):
-            return self.probabilities[self.label]
-        return min(p if name in self.label else 1 - p for name, p in self.probabilities.items())
 
 
 class Prompt(Timed):

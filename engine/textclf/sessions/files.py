@@ -16,13 +16,12 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once it is whole and on disk."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        yield scratch
-        match_folder_access(scratch)
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        raise _naming(path, error) from error
+        with naming(path):
+            yield scratch
+            match_folder_access(scratch)
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
     finally:
         with suppress(OSError):
             scratch.unlink()
@@ -41,9 +40,15 @@ def match_folder_access(path: Path) -> None:
         path.chmod(access)
 
 
-def _naming(path: Path, error: OSError) -> OSError:
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
     """A failed write does not say which file it was."""
-    return OSError(error.errno, os.strerror(error.errno) if error.errno else str(error), str(path))
+    try:
+        yield
+    except OSError as error:
+        raise OSError(
+            error.errno, os.strerror(error.errno) if error.errno else str(error), str(path)
+        ) from error
 
 
 def write_record(path: Path, record: BaseModel) -> None:
@@ -53,15 +58,12 @@ def write_record(path: Path, record: BaseModel) -> None:
 
 def append_record(path: Path, record: BaseModel) -> None:
     line = record.model_dump_json().encode() + b"\n"
-    try:
-        with path.open("ab+") as log:
-            if not log.tell():
-                match_folder_access(path)
-            elif os.pread(log.fileno(), 1, log.tell() - 1) != b"\n":
-                line = b"\n" + line  # A writer that died in mid-line must not take this record with it.
-            log.write(line)
-    except OSError as error:
-        raise _naming(path, error) from error
+    with naming(path), path.open("ab+") as log:
+        if not log.tell():
+            match_folder_access(path)
+        elif os.pread(log.fileno(), 1, log.tell() - 1) != b"\n":
+            line = b"\n" + line  # A writer that died in mid-line must not take this record with it.
+        log.write(line)
 
 
 class LogReader(Generic[RecordT]):

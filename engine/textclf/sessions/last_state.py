@@ -10,6 +10,8 @@ from textclf.errors import SessionError
 from textclf.sessions.checkpoint import Weights
 from textclf.sessions.files import replacing
 from textclf.sessions.session import Session
+from textclf.sessions.view import RunView
+from textclf.settings import MODELS
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,18 @@ def save_last_state(session: Session, state: LastState) -> None:
         scratch.write_bytes(save(state.tensors, {"step": str(state.step)}))
 
 
-def read_last_state(session: Session) -> LastState | None:
-    if not session.last_state_file.exists():
-        return None
+def point_to_resume_from(session: Session, run: RunView) -> LastState:
+    """A run never starts afresh over a model that it has saved."""
+    if "torch" not in MODELS[session.manifest.settings["model"]].traits:
+        return LastState(run.step, {})
+    if not (run.epochs or session.last_state_file.exists()):
+        return LastState(0, {})
     try:
         with safe_open(session.last_state_file, "numpy") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             return LastState(int(file.metadata()["step"]), tensors)
-    except SafetensorError as error:
-        advice = "Delete that file to train from the start."
-        raise SessionError("Damaged session", f"{session.last_state_file}: {error}", advice) from None
+    except (SafetensorError, FileNotFoundError):
+        cause = f"{session.last_state_file} is missing or damaged"
+        raise SessionError(
+            "Cannot resume", cause, "Its best model is unharmed; train a new run for more."
+        ) from None

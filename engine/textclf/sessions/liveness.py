@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from textclf.errors import SessionError
-from textclf.sessions.files import match_folder_access
+from textclf.sessions.files import match_folder_access, naming
 
 HEARTBEAT_SECONDS = 5.0
 PRESUMED_DEAD_SECONDS = 60  # Far above the heartbeat, because hosts' clocks and caches lag.
@@ -51,7 +51,8 @@ class RunLock:
             raise SessionError("Session in use", f"another process is running {path.parent.name}", advice)
         match_folder_access(path)
         os.ftruncate(self.descriptor, 0)
-        os.write(self.descriptor, socket.gethostname().encode())
+        with naming(path):
+            os.write(self.descriptor, socket.gethostname().encode())
 
     def _beat(self) -> None:
         while not self._let_go.wait(HEARTBEAT_SECONDS):

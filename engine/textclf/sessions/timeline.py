@@ -77,6 +77,7 @@ class Timeline:
             state=ended.state if ended else self._unended_state(at, events_seen),
             seconds=self._run_seconds[events_seen - 1][1] if events_seen else 0,
             phase=phase.name if phase else "",
+            phase_share=phase.share if phase else None,
             data=self._last(DataReady, at),
             started=self._last(Started, at),
             progress=self._until(Progress, at),

@@ -14,6 +14,7 @@ class RunView:
     state: State = "queued"
     seconds: float = 0  # Since the run began, without its pauses.
     phase: str = ""
+    phase_share: float | None = None
     data: DataReady | None = None
     started: Started | None = None
     progress: list[Progress] = field(default_factory=list)

@@ -10,7 +10,7 @@ from textclf.data import Dataset, Source
 from textclf.errors import SessionError, SettingsError
 from textclf.sessions.events import Queued
 from textclf.sessions.files import remove_partial_files
-from textclf.sessions.last_state import read_last_state
+from textclf.sessions.last_state import point_to_resume_from
 from textclf.sessions.liveness import RunLock
 from textclf.sessions.session import Manifest, Session, check_name
 from textclf.sessions.store import SessionStore
@@ -78,8 +78,8 @@ def claim_again(session: Session, changes: Mapping[str, Any], dataset: Dataset |
     claim = Claim(session, RunLock(session.lock_file))
     try:
         changes = {name: value for name, value in changes.items() if value is not None}
+        plan = Plan.again(session.manifest, dataset)
         manifest = _changed(session, changes)
-        plan = Plan.again(manifest, dataset)
         remove_partial_files(session.path)
         session.withdraw_requests()
         session.replace_manifest(manifest.model_copy(update={"source": plan.dataset.source}))
@@ -91,7 +91,8 @@ def claim_again(session: Session, changes: Mapping[str, Any], dataset: Dataset |
 
 
 def _changed(session: Session, changes: dict[str, Any]) -> Manifest:
-    manifest, run, last = session.manifest, Timeline(session).view(), read_last_state(session)
+    manifest, run = session.manifest, Timeline(session).view()
+    step = point_to_resume_from(session, run).step
     kept = {
         name: value
         for name, value in manifest.settings.items()
@@ -106,8 +107,8 @@ def _changed(session: Session, changes: dict[str, Any]) -> Manifest:
         raise NothingToResumeError("Nothing to resume", f"{session.name} has finished", advice)
     if run.started and settings["epochs"] * run.started.steps_per_epoch <= run.step:
         cause = f"{session.name} has already reached epoch {run.epoch}"
-        raise SettingsError("Too few epochs", cause, "--epochs counts them all, so give more than that.")
-    return manifest.model_copy(update={"settings": settings, "schedule_start": last.step if last else 0})
+        raise SettingsError("Too few epochs", cause, "The number counts them all, so give more than that.")
+    return manifest.model_copy(update={"settings": settings, "schedule_start": step})
 
 
 def _checked(settings: Settings) -> dict[str, Any]:

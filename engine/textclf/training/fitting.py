@@ -47,35 +47,48 @@ class Fitting:
         self.stopped = False  # Set this between events to end early, with some model to show for it.
         self.cut_short = False
         self._epochs_done = 0
-        self.checkpoint: Checkpoint | None = None  # The best so far.
+        self._behind = bool(resumption and not resumption.tensors)  # Retaking steps that are in the log.
+        self._best = resumption.best if resumption else None
+        self.checkpoint: Checkpoint | None = None  # The best of this process's epochs.
         self.validation_probabilities: Floats = np.empty(0)  # At the best epoch.
         self._reports: list[Progress] = []  # Of the epoch under way.
 
     def events(self) -> Generator[Event, None, None]:
         with closing(self.learner.fit()) as events:
             for event in events:
-                yield event
                 if isinstance(event, Started):
                     self._begin(event)
-                    yield Phase(name="Training")
-                elif isinstance(event, Progress):
-                    self._reports.append(event)
-                if self._reports and self._reports[-1].step % self._started.steps_per_epoch == 0:
-                    yield self._end_epoch()
-                if self._epochs_done and self._epochs_done == self._started.epochs:
+                    yield event
+                    yield Phase(name="Catching up" if self._behind else "Training")
+                elif isinstance(event, Progress) and self._resumption and self._behind:
+                    self._behind = event.step < self._resumption.step
+                    share = event.step / self._resumption.step
+                    yield Phase(name="Catching up", share=share) if self._behind else Phase(name="Training")
+                else:
+                    yield event
+                    if isinstance(event, Progress):
+                        self._reports.append(event)
+                self.cut_short = self._behind and self.stopped
+                if self.cut_short or (not self._behind and (yield from self._is_over())):
                     break
-                if self._epochs_done and self._selection.out_of_patience:
-                    epochs = counted(self._settings.patience, "epoch")
-                    yield Notice(text=f"Stopped early: validation did not improve for {epochs}.")
-                    break
-                if self.stopped:
-                    self.cut_short = True
-                    # Part of a later epoch could displace the best one, which a resumed run would then lack.
-                    if self._reports and not self._epochs_done:
-                        yield self._end_epoch()
-                    return
-            if self.checkpoint and isinstance(self.learner, RefittingLearner):
-                yield self._refit(self.learner, self.checkpoint)
+            if self._best and not self.cut_short and isinstance(self.learner, RefittingLearner):
+                yield self._refit(self.learner, self._best)
+
+    def _is_over(self) -> Generator[Event, None, bool]:
+        """Validates first, if an epoch has just ended."""
+        if self._reports and self._reports[-1].step % self._started.steps_per_epoch == 0:
+            yield self._end_epoch()
+        if self._epochs_done and self._epochs_done == self._started.epochs:
+            return True
+        if self._epochs_done and self._selection.out_of_patience:
+            epochs = counted(self._settings.patience, "epoch")
+            yield Notice(text=f"Stopped early: validation did not improve for {epochs}.")
+            return True
+        self.cut_short = self.stopped
+        # Part of a later epoch could displace the best one, which a resumed run would then lack.
+        if self.cut_short and self._reports and not self._epochs_done:
+            yield self._end_epoch()
+        return self.cut_short
 
     def _begin(self, started: Started) -> None:
         self._started, self._settings = started, Settings.model_validate(started.settings)
@@ -102,8 +115,8 @@ class Fitting:
         value, is_best = self._selection.judge(scores, loss)
         if is_best:
             reading = self._plan.dataset.reading
-            card = ModelCard(epoch=epoch, settings=self._settings, decision=decision, reading=reading)
-            self.checkpoint = Checkpoint(card, self.learner.weights() if self._copies_weights else {})
+            self._best = ModelCard(epoch=epoch, settings=self._settings, decision=decision, reading=reading)
+            self.checkpoint = Checkpoint(self._best, self.learner.weights() if self._copies_weights else {})
             self.validation_probabilities = probabilities
         rows = sum(report.rows for report in reports)
         return EpochEnded(
@@ -120,8 +133,8 @@ class Fitting:
             partial=epoch > self._epochs_done,
         )
 
-    def _refit(self, learner: RefittingLearner, best: Checkpoint) -> Refitted:
+    def _refit(self, learner: RefittingLearner, best: ModelCard) -> Refitted:
         began = time.perf_counter()
         weights = learner.refit(self.validation_truth.targets)
-        self.checkpoint = Checkpoint(best.card.model_copy(update={"learned_validation": True}), weights)
+        self.checkpoint = Checkpoint(best.model_copy(update={"learned_validation": True}), weights)
         return Refitted(seconds=time.perf_counter() - began)

@@ -9,9 +9,8 @@ import numpy as np
 from textclf.analysis.problem import Floats, Problem, Targets
 from textclf.data.arrays import Mask, Strings
 from textclf.errors import TrainingError
-from textclf.sessions.checkpoint import Assets, Checkpoint, Weights
+from textclf.sessions.checkpoint import Assets, Checkpoint, ModelCard, Weights
 from textclf.sessions.events import EpochEnded, Notice, Phase, Progress, Started
-from textclf.sessions.last_state import LastState
 from textclf.settings import Settings
 
 if TYPE_CHECKING:
@@ -22,7 +21,9 @@ LearnerEvent = Phase | Notice | Started | Progress
 
 @dataclass(frozen=True)
 class Resumption:
-    last: LastState
+    step: int
+    tensors: Weights  # Empty for a learner that catches up by taking its steps again.
+    best: ModelCard | None
     schedule_start: int  # The step at which the learning rate's schedule began: later for an extended run.
     epochs: list[EpochEnded]
     progress: list[Progress]
@@ -68,7 +69,7 @@ class RefittingLearner(Protocol):
 
 @runtime_checkable
 class ResumableLearner(Protocol):
-    """Any other learner is quick and repeatable, and resumes by starting again."""
+    """Any other learner is quick and repeatable, and resumes by taking its steps again."""
 
     def state(self) -> Weights:
         """All that it needs to go on from the step of its last Progress."""

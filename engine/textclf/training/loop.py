@@ -43,7 +43,7 @@ class Loop:
         self._seconds = 0.0
         self._shared = SharedStepper(stepper, job.team) if job.team else None
         self._reports = not job.team or job.team.leads
-        self._step = job.resumption.last.step if job.resumption else 0
+        self._step = job.resumption.step if job.resumption else 0
         self._schedule_start = job.resumption.schedule_start if job.resumption else 0
 
     def run(self) -> Iterator[Progress | Notice]:

@@ -25,7 +25,7 @@ class Plan:
         )
         problem = Problem.of(dataset, splits.rows(Split.TRAIN), settings.positive)
         if not len(splits.rows(Split.VALIDATION)):
-            cause = f"{dataset.name} has no different text to spare for validation"
+            cause = "no text can be spared for validation"
             raise DataError("Too few rows", cause, "Give each class a few more rows.")
         return Plan(dataset, splits, problem)
 
@@ -38,7 +38,7 @@ class Plan:
             dataset = load(manifest.source)
         if dataset.fingerprint != manifest.fingerprint:
             source = dataset.source
-            place = ", ".join((*source.data, *source.validation, *source.test)) if source else dataset.name
+            place = ", ".join(source.names) if source else dataset.name
             cause = f"the rows or labels of {place} are not those that this run began with"
             raise DataError("The data has changed", cause, "Put the old data back, or train a new run.")
         return Plan.make(dataset, Settings.model_validate(manifest.settings))

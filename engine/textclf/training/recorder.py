@@ -18,6 +18,7 @@ from textclf.sessions.events import (
 )
 from textclf.sessions.files import append_record, write_record
 from textclf.sessions.session import Session, Status
+from textclf.sessions.timeline import Timeline
 
 
 class Recorder:
@@ -56,7 +57,7 @@ class Recorder:
             case PauseChanged():
                 return {"state": "paused" if event.paused else "running"}
             case Ended():
-                return {"state": event.state}
+                return {"state": event.state, "seconds": Timeline(self._session).view().seconds}
         return {}
 
     def _update(self, changes: dict[str, Any]) -> None:

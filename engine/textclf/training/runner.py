@@ -9,8 +9,9 @@ from textclf.analysis.scores import Scores
 from textclf.data import Split
 from textclf.errors import TextclfError
 from textclf.prediction import Predictor
+from textclf.sessions.checkpoint import read_checkpoint
 from textclf.sessions.events import DataReady, EpochEnded, Notice, PauseChanged, Phase, Resumed, State, Tested
-from textclf.sessions.last_state import read_last_state
+from textclf.sessions.last_state import point_to_resume_from
 from textclf.sessions.rows import save_predictions, save_splits
 from textclf.sessions.session import Session
 from textclf.sessions.timeline import Timeline
@@ -62,10 +63,11 @@ class Runner:
     def _prepare(self) -> Fitting:
         session, team = self._session, self._team
         self._plan = self._given_plan or Plan.again(session.manifest)
-        timeline, last = Timeline(session), read_last_state(session)
+        timeline = Timeline(session)
         earlier = timeline.view()
+        last = point_to_resume_from(session, earlier)
         if earlier.data:
-            self._record(Resumed(step=last.step if last else 0))
+            self._record(Resumed(step=last.step))
             timeline.refresh()
         kept = timeline.view()
         self._recorder.begin(kept.epochs)
@@ -79,9 +81,11 @@ class Runner:
             name: value for name, value in decided.items() if name not in ("device", "devices", "threads")
         }
         self._settings = settings = Settings.model_validate(decided | session.manifest.settings)
-        resumption = (
-            Resumption(last, session.manifest.schedule_start, kept.epochs, kept.progress) if last else None
-        )
+        resumption = None
+        if last.step:
+            best = read_checkpoint(session).card if kept.best else None
+            start = session.manifest.schedule_start
+            resumption = Resumption(last.step, last.tensors, best, start, kept.epochs, kept.progress)
         if team and "torch" in MODELS[settings.model].traits:
             team.share((session.manifest, settings, resumption))
             self._settings = settings.model_copy(update=team.own_settings(settings))

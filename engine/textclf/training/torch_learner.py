@@ -62,7 +62,7 @@ class TorchLearner:
                 network, TokenStore(prepared.train_ids, device), criterion, self._crew, bfloat16
             )
             if job.resumption:
-                self._restore(job.resumption.last.tensors)
+                self._restore(job.resumption.tensors)
             ranks = f"{job.team.size} ranks, each like " if job.team else ""
             yield Started(
                 settings=settings.model_dump(mode="json"),

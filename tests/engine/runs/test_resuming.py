@@ -86,13 +86,14 @@ def test_a_fine_tuned_run_resumes_to_the_same_model(tiny_encoder, topics_csv, mo
     assert outcome(textclf.resume(stopped)) == outcome(textclf.train(topics_csv, **choices))
 
 
-def test_the_folder_at_any_moment_lists_replays_and_resumes(topics_csv, tmp_path, monkeypatch):
+@pytest.mark.parametrize("choices", [NETWORK | {"checkpoint_seconds": 0}, {"model": "ngram"}])
+def test_the_folder_at_any_moment_lists_replays_and_resumes(choices, topics_csv, tmp_path, monkeypatch):
     """A copy taken before a write, with half a log line added, is what a kill at that moment leaves."""
     rng, moments = random.Random(0), []
 
     def copying(write):
         def copy_then_write(*arguments):
-            if (session := SessionStore().root / "whole").exists() and rng.random() < 0.25:
+            if (session := SessionStore().root / "whole").exists() and rng.random() < 0.6:
                 moments.append(shutil.copytree(session, tmp_path / f"moment-{len(moments)}"))
             return write(*arguments)
 
@@ -101,7 +102,7 @@ def test_the_folder_at_any_moment_lists_replays_and_resumes(topics_csv, tmp_path
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", copying(Path.replace))
         patch.setattr(Recorder, "record", copying(Recorder.record))
-        whole = textclf.train(topics_csv, name="whole", checkpoint_seconds=0, **NETWORK)
+        whole = textclf.train(topics_csv, name="whole", **choices)
     assert len(moments) >= 8
     for moment in moments:
         with (moment / "events.jsonl").open("a") as log:
@@ -110,10 +111,7 @@ def test_the_folder_at_any_moment_lists_replays_and_resumes(topics_csv, tmp_path
     for moment in moments:
         assert Timeline(SessionStore().open(moment)).view().state == "interrupted"
         assert outcome(textclf.resume(moment)) == outcome(whole)
-        assert sorted(path.name for path in moment.rglob("*.safetensors*")) == [
-            "best.safetensors",
-            "last.safetensors",
-        ]
+        assert not list(moment.rglob("*.partial"))
 
 
 def test_more_epochs_extend_a_finished_run_on_a_new_schedule(topics_csv):
@@ -130,6 +128,40 @@ def test_more_epochs_extend_a_finished_run_on_a_new_schedule(topics_csv):
     assert max(report.learning_rate for report in after.progress[len(before.progress) :]) == pytest.approx(
         0.02
     )
+
+
+def test_stopping_an_extension_leaves_the_finished_model(topics_csv, monkeypatch):
+    finished = textclf.train(topics_csv, model="ngram")
+    model = Path(finished, "model", "best.safetensors").read_bytes()
+    record = Recorder.record
+
+    def stop_while_catching_up(recorder, event):
+        record(recorder, event)
+        if getattr(event, "share", None):
+            recorder._session.request_stop()
+
+    monkeypatch.setattr(Recorder, "record", stop_while_catching_up)
+    stopped = textclf.resume(finished, epochs=9)
+    assert (stopped.state, stopped.validation, stopped.test) == (
+        "stopped",
+        finished.validation,
+        finished.test,
+    )
+    assert Path(finished, "model", "best.safetensors").read_bytes() == model
+
+
+def test_a_run_never_starts_afresh_over_its_model(topics_csv):
+    finished = textclf.train(topics_csv, **NETWORK)
+    Path(finished, "last.safetensors").unlink()
+    with pytest.raises(SessionError, match=r"last\.safetensors is missing"):
+        textclf.resume(finished, epochs=9)
+    assert textclf.evaluate(finished) == finished
+
+
+def test_a_finished_name_is_not_passed_off_for_other_data(topics_csv):
+    textclf.train(topics_csv, name="job", model="ngram")
+    with pytest.raises(DataError, match="The data has changed"):
+        claim_named(Source(data=("sample",)), choose_settings({"model": "ngram"}), SessionStore(), "job")
 
 
 def test_changed_data_is_refused_by_name(tmp_path, monkeypatch):

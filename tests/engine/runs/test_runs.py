@@ -4,6 +4,7 @@ import stat
 import time
 from pathlib import Path
 
+import pandas
 import pyarrow.parquet as pq
 import pytest
 
@@ -170,3 +171,28 @@ def test_a_recipe_takes_its_own_column_and_classes_unless_the_user_chose(tmp_pat
     )
     chosen = Source(data=(str(posts),), options={"classes": groups[:2]})
     assert claim_new(chosen, settings, SessionStore()).plan.problem.labels == groups[:2]
+
+
+def test_a_frames_rows_are_predicted_and_not_its_column_names(topics_csv):
+    frame = pandas.read_csv(topics_csv)
+    predictor = textclf.load(textclf.train(frame[["text"]], frame["label"]))
+    assert [answer.label for answer in predictor.predict(frame[["text"]])] == frame["label"].tolist()
+    for misuse in (predictor.predict, textclf.train):
+        with pytest.raises(DataError):
+            misuse(frame)
+
+
+def test_a_missing_column_is_never_replaced_unannounced(tmp_path):
+    rows = [(text, f"we replied to it on day {i}", label) for i, (text, label) in enumerate(topic_rows())]
+    result = textclf.train(write_rows(tmp_path / "a.csv", rows, ("asked", "text", "label")), text="asked")
+    with pytest.raises(DataError, match="lacks 'asked'"):
+        textclf.evaluate(result, write_rows(tmp_path / "b.csv", [row[1:] for row in rows]))
+    renamed = textclf.evaluate(result, write_rows(tmp_path / "c.csv", topic_rows(), ("body", "label")))
+    assert any("lacks 'asked'" in notice and "'body'" in notice for notice in renamed.notices)
+
+
+def test_the_multilabel_baseline_gives_the_commonest_set_of_labels():
+    texts = [text for text, _ in topic_rows()]
+    labels = [[["a"], ["a"], ["b"], ["b", "c"], ["c"]][index % 5] for index in range(len(texts))]
+    baseline = textclf.train(texts, labels).test.baseline
+    assert (baseline.label, baseline.accuracy) == (["a"], pytest.approx(0.4, abs=0.05))

@@ -68,7 +68,7 @@ def test_a_replay_shows_each_moment_and_skips_idle_time():
     for event in (started, progress(1, 105), *pause, progress(3, 5010), Ended(time=5011, state="finished")):
         append_record(session.events_file, event)
     for at in (107, 99_999):
-        answer = Prediction(label="a", probabilities={"a": 1})
+        answer = Prediction(label="a", confidence=1, probabilities={"a": 1})
         append_record(session.prompts_file, Prompt(time=at, text=f"at {at}", prediction=answer, epoch=1))
     timeline = Timeline(session)
     assert timeline.duration == 25

@@ -25,7 +25,7 @@ class User:
     def view(self):
         return self.app.runs.open.view
 
-    async def until(self, condition, seconds=60):
+    async def until(self, condition, seconds=30):
         for _ in range(seconds * 20):
             if condition():
                 return

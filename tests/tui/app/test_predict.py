@@ -1,6 +1,6 @@
 from textual import events
 
-from textclf.prediction import NOTHING_KNOWN
+from textclf.answers import NOTHING_KNOWN
 from textclf.sessions import Timeline
 from tui.app.driving import using
 

@@ -36,7 +36,9 @@ async def test_a_damaged_session_does_not_hide_the_others(store, saved):
 
 async def test_a_replay_shows_each_moment_as_it_was(store, saved):
     session = saved()
-    session.record_prompt("where is it", Prediction(label="delivery", probabilities={"delivery": 0.75}), 3)
+    session.record_prompt(
+        "where is it", Prediction(label="delivery", confidence=0.75, probabilities={"delivery": 0.75}), 3
+    )
     async with using(store, session=session, replay_speed=0.001) as user:
         await user.sees("▶ Replay")
         await user.press("space", "3")

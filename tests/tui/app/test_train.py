@@ -127,3 +127,11 @@ async def test_charts_can_do_without_braille_and_scores_can_be_copied(store, sav
         await user.sees("Confusion")
         await user.press("y")
         assert json.loads(user.app.clipboard)["accuracy"] == user.view.test.accuracy
+
+
+async def test_someone_who_came_for_a_session_does_not_train_on_the_sample_by_accident(store, saved):
+    async with using(store, session=saved()) as user:
+        await user.sees("✓ finished")
+        await user.press("t")
+        await user.sees("Open data with o", "720 rows")
+        assert not user.app.runs.trainer.busy and len(store.listings()) == 1

@@ -57,7 +57,7 @@ def test_predict_answers_each_input_in_order(command, trained):
     assert command("predict", trained, "refund invoice").out.startswith("billing\t")
 
 
-def test_predict_keeps_every_row_and_column_of_a_file(command, trained, tmp_path):
+def test_predict_keeps_every_row_and_column_of_a_file(command, trained, topics_csv, tmp_path):
     rows = [("007", "refund invoice", "x"), ("8", "", "=1+1"), ("9", "parcel\ncourier", "")]
     source = write_rows(tmp_path / "in.csv", rows, ("id", "text", "prediction"))
     assert command("predict", trained, "--file", source, "--output", tmp_path / "out.csv").status == 0
@@ -69,6 +69,7 @@ def test_predict_keeps_every_row_and_column_of_a_file(command, trained, tmp_path
     before = source.read_bytes()
     assert command("predict", trained, "--file", source, "--output", source).status == 1
     assert source.read_bytes() == before
+    assert "overwrite" in command("predict", trained, "hello", "--output", topics_csv).err
 
 
 def test_users_text_stays_text(command, tmp_path):

@@ -3,13 +3,8 @@
 import gc
 import io
 import os
+import signal
 import sys
-
-import click
-
-from textclf import TextclfError
-from textclf_tui.cli.console import complain
-from textclf_tui.cli.group import commands
 
 INTERRUPTED = 130
 
@@ -20,13 +15,25 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Nothing here gives NumPy's BLAS enough work to pay for starting its threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = _run()
+    signal.signal(
+        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
+    )  # So that scratch files are removed.
+    try:
+        status = _run()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     gc.freeze()  # Or the interpreter walks every object of torch or numba on its way out.
     sys.exit(status)
 
 
 def _run() -> int:
     """Every failure becomes one line and an exit status."""
+    import click
+
+    from textclf import TextclfError
+    from textclf_tui.cli.console import complain
+    from textclf_tui.cli.group import commands
+
     try:
         status = commands.main(prog_name="textclf-tui", standalone_mode=False)
         sys.stdout.flush()

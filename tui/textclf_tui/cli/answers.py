@@ -7,18 +7,24 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
+import pyarrow as pa
+
+from textclf.answers import Answers
 from textclf.data import RowBatch, RowWriter, Source
-from textclf.data.reading import counted
+from textclf.data.arrays import strings
+from textclf.data.reading import clip, counted
 from textclf.errors import DataError
 from textclf.prediction import Predictor
-from textclf.prediction_table import with_answers
-from textclf.sessions.events import Prediction
-from textclf_tui.cli.console import note, print_json
+from textclf_tui.cli.console import note, print_json_lines
 from textclf_tui.cli.narration import label_text
 from textclf_tui.display import percent, shown
 
 READ_BYTES = 1 << 20
 SHOWN_CHARACTERS = 100
+
+
+def batch_of(texts: list[str]) -> RowBatch:
+    return RowBatch(texts, pa.table({"text": strings(texts)}))
 
 
 def typed_lines() -> Iterator[list[str]]:
@@ -37,14 +43,15 @@ def typed_lines() -> Iterator[list[str]]:
 
 
 def print_answers(predictor: Predictor, batches: Iterable[RowBatch], as_json: bool) -> None:
-    for batch, predictions in _answered(predictor, batches):
-        for text, prediction in zip(batch.texts, predictions, strict=True):
-            if as_json:
-                print_json(prediction.model_dump(exclude_none=True))
-            else:
-                label = shown(label_text(prediction.label))
-                clipped = text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…"
-                print(label, percent(prediction.confidence), shown(clipped), sep="\t")
+    for batch, answers in _answered(predictor, batches):
+        if as_json:
+            print_json_lines(answers.records())
+        else:
+            lines = zip(answers.labels, answers.confidences.tolist(), batch.texts, strict=True)
+            sys.stdout.writelines(
+                f"{shown(label_text(label))}\t{percent(confidence)}\t{shown(clip(text, SHOWN_CHARACTERS))}\n"
+                for label, confidence, text in lines
+            )
         sys.stdout.flush()
 
 
@@ -56,23 +63,23 @@ def write_answers(
     if not source and target.exists() and os.path.samestat(target.stat(), os.fstat(0)):
         raise DataError("The output would overwrite an input", output, "Choose another name for it.")
     rows = 0
-    with RowWriter(output, source) as writer:
-        for batch, predictions in _answered(predictor, batches):
-            writer.write(with_answers(batch.table, predictions, predictor.decision.problem))
-            rows += len(predictions)
+    # The data that the model was trained on is an input too: `resume` needs it, and it may be the only copy.
+    inputs = [name for each in (source, predictor.session.manifest.source) if each for name in each.names]
+    with RowWriter(output, Source(data=tuple(inputs))) as writer:
+        for batch, answers in _answered(predictor, batches):
+            writer.write(answers.beside(batch.table))
+            rows += len(batch.texts)
     return rows
 
 
-def _answered(
-    predictor: Predictor, batches: Iterable[RowBatch]
-) -> Iterator[tuple[RowBatch, list[Prediction]]]:
+def _answered(predictor: Predictor, batches: Iterable[RowBatch]) -> Iterator[tuple[RowBatch, Answers]]:
     guesses = 0
     for batch in batches:
         for notice in batch.notices:
             note(f"Notice: {notice}")
-        predictions = predictor.predict(batch.texts)
-        guesses += sum(prediction.warning is not None for prediction in predictions)
-        yield batch, predictions
+        answers = predictor.answer(batch.texts)
+        guesses += int((~answers.understood).sum())
+        yield batch, answers
     if guesses:
         note(f"Notice: The model knows no word of {counted(guesses, 'text')}, and could only guess.")
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import click
+from pydantic_core import to_json
 
 from textclf_tui.display import shown
 
@@ -26,8 +27,16 @@ def complain(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    print(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    _print_escaped(json.dumps(value, ensure_ascii=False, default=str) + "\n")
+
+
+def print_json_lines(records: Iterable[object]) -> None:
+    """For many records: pydantic's writer is several times as fast with numbers."""
+    _print_escaped(b"".join(to_json(record) + b"\n" for record in records).decode())
+
+
+def _print_escaped(text: str) -> None:
+    sys.stdout.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textclf.data.source import ReadOptions, Source
-from textclf_tui.cli.console import note, print_json, print_table, say
+from textclf_tui.cli.console import note, print_json, print_json_lines, print_table, say
 from textclf_tui.cli.options import DataCommand, json_option, source_options
 from textclf_tui.display import percent
 
@@ -78,9 +78,9 @@ def _tell_sometimes() -> Callable[["Phase"], None]:
 def _print_rows(dataset: "Dataset") -> None:
     any_labelled = dataset.labelled.any()
     for start in range(0, len(dataset), BLOCK_ROWS):
-        for row, text in enumerate(dataset.texts.slice(start, BLOCK_ROWS).to_pylist(), start):
-            if dataset.labelled[row] or not any_labelled:
-                print_json({"text": text, "label": dataset.label_of(row)})
+        texts = enumerate(dataset.texts.slice(start, BLOCK_ROWS).to_pylist(), start)
+        rows = ({"text": text, "label": dataset.label_of(row)} for row, text in texts)
+        print_json_lines(row for row in rows if row["label"] is not None or not any_labelled)
 
 
 def _summary(dataset: "Dataset", splits: "Splits") -> dict[str, Any]:

@@ -44,7 +44,6 @@ def predict(
 
     from textclf.data import stream_rows
     from textclf.prediction import Predictor
-    from textclf.prediction_table import batch_of
     from textclf_tui.cli import answers
 
     # A GPU takes longer to wake than a few texts take to answer.
@@ -52,10 +51,10 @@ def predict(
     if source:
         batches = stream_rows(source, like=predictor.reading)
     else:
-        batches = map(batch_of, [list(texts)] if texts else answers.typed_lines())
+        batches = map(answers.batch_of, [list(texts)] if texts else answers.typed_lines())
     if output:
         rows = answers.write_answers(predictor, batches, output, source)
-        note(f"Wrote {rows:,} rows to {output}")
+        note(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}")
         if as_json:
             print_json({"output": output, "rows": rows})
     else:

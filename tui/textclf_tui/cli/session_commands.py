@@ -1,5 +1,6 @@
 """The workbench, and the commands that list, watch and stop runs."""
 
+import shutil
 import sys
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -44,8 +45,21 @@ def sessions(store: "SessionStore", as_json: bool) -> None:
     if as_json:
         print_json([_as_json(listing) for listing in listings])
     elif listings:
-        header = ("Name", "State", "Data", "Model", "Started", "Epochs", "Accuracy", "Macro-F1", "On")
-        print_table(header, map(_as_row, listings), text_columns=5)
+        header: tuple[str, ...] = (
+            "Name",
+            "State",
+            "Data",
+            "Model",
+            "Started",
+            "Epochs",
+            "Accuracy",
+            "Macro-F1",
+            "On",
+        )
+        lines = [header, *map(_as_row, listings)]
+        if narrow := sys.stdout.isatty() and shutil.get_terminal_size().columns < 120:
+            lines = [line[:2] + line[5:] for line in lines]
+        print_table(lines[0], lines[1:], text_columns=2 if narrow else 5)
     else:
         note(f"No sessions in {store.root}. Try `textclf-tui train sample`.")
     for listing in listings:
@@ -81,8 +95,8 @@ def replay(session: str, speed: float, store: "SessionStore", as_json: bool) -> 
         say(str(view.error))
 
 
-@click.command(epilog="Example: textclf-tui attach latest")
-@click.argument("session")
+@click.command(epilog="Example: textclf-tui attach tickets")
+@click.argument("session", default="latest")
 @sessions_option
 @json_option
 def attach(session: str, store: "SessionStore", as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """Dialogs: an error, a question, a line of text, and a list to choose from."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Static
 
+from textclf.data.source import ReadOptions
 from textclf.errors import TextclfError
 from textclf_tui.display import shown
 from textclf_tui.widgets.table import Column, Table
@@ -67,8 +69,20 @@ def button(key: str, label: str, action: str, id: str | None = None) -> Button:
 
 
 def explained(error: TextclfError) -> Content:
-    parts = (plain(error.cause, multiline=True), plain(error.advice, "$muted", multiline=True))
+    parts = (plain(error.cause, multiline=True), plain(_for_the_app(error.advice), "$muted", multiline=True))
     return Content("\n\n").join(part for part in parts if part) or plain(error.title)
+
+
+def _for_the_app(advice: str) -> str:
+    """The engine's advice names command-line options, each of which is a field of some form here."""
+
+    def field(option: re.Match[str]) -> str:
+        name = option[1].replace("-", "_")
+        if name in ReadOptions.model_fields:
+            return f"{name.replace('_', ' ').capitalize()} (r in Data)"
+        return "the setting" if name == "set" else option[0]
+
+    return re.sub(r"(?<!\S)--([a-z-]+)", field, advice)
 
 
 class ErrorDialog(Dialog[None]):

@@ -50,7 +50,8 @@ class Placeholder(LineView):
 
 class RunPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("p", "pause", "Pause", tooltip="Pause the run, or let it go on"),
+        Binding("p", "pause", "Pause", tooltip="Pause the run"),
+        Binding("p", "go_on", "Go on", tooltip="Let a paused run go on"),
         Binding("s", "stop", "Stop", tooltip="Stop the run, keeping its best epoch"),
         _replay_key("space", "'toggle'", "Play/pause", "play or pause", show=True),
         _replay_key("comma", "'skip', -1", "Back", "go back a little", show=True),
@@ -80,7 +81,9 @@ class RunPane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         run = self.workbench.runs.open
-        if action in ("pause", "stop"):
+        if action in ("pause", "go_on"):
+            return bool(run and run.is_live and (run.view.state == "paused") == (action == "go_on"))
+        if action == "stop":
             return bool(run and run.is_live)
         if action in ("replay", "end_replay"):
             return bool(run and run.replay)
@@ -89,12 +92,14 @@ class RunPane(Pane):
     def action_pause(self) -> None:
         self.workbench.runs.toggle_pause()
 
+    action_go_on = action_pause
+
     def action_stop(self) -> None:
         def answered(choice: str | None) -> None:
             if choice:
                 self.workbench.runs.stop()
 
-        question = "The best epoch so far is kept and scored, and the run can be resumed from Sessions."
+        question = "Any best epoch is kept and scored, and the run can be resumed from Sessions."
         self.app.push_screen(ChoiceDialog("Stop the run?", question, [STOP_AND_SAVE]), answered)
 
     def action_replay(self, method: str, *arguments: float) -> None:

@@ -50,7 +50,7 @@ class Bars(LineView, can_focus=True):
         weight = "bold " if bar.marked else ""
         mark = ("▸ " if bar.marked else "  ") if self._any_marked else ""
         room = width - len(mark) - self._value_width - 2
-        label_width = min(self._label_width, room * 3 // 5)
+        label_width = min(self._label_width, max(room * 3 // 5, room - 6))
         length = max(room - label_width, 0)
         if block is None:
             drawn = meter(bar.share, length, bar.colour)

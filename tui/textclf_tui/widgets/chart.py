@@ -30,7 +30,7 @@ class Chart(LineView):
     """Draws series between round limits, so that its axes stay steady as points arrive."""
 
     series: Sequence[Series] = ()
-    _braille = True
+    braille = True
     legend = Content()  # A line above the curves. Set it before `show`.
 
     def __init__(
@@ -58,7 +58,7 @@ class Chart(LineView):
         self.watch(self.app, "braille", self._use_braille)
 
     def _use_braille(self, braille: bool) -> None:
-        self._braille = braille
+        self.braille = braille
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Content]:
@@ -112,7 +112,7 @@ class Chart(LineView):
             # plotext draws before it clips, so one far point would take all the memory there is.
             xs, ys = [_clamped(x, x_range) for x, _ in curve], [_clamped(y, y_range) for _, y in curve]
             if series.line or series.fill:
-                stroke = "braille" if self._braille else "#" if series.fill else "*+"[index % 2]
+                stroke = "braille" if self.braille else "#" if series.fill else "*+"[index % 2]
                 signal = figure.signal(xs, ys, marker=plotext.marker(stroke, index + 1)).lines(series.line)
                 figure.draw(signal.fillx() if series.fill else signal)
             if series.marker and len(xs) * 2 <= columns:

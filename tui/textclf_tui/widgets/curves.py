@@ -15,7 +15,7 @@ USUAL_SHARE = 0.97  # The axes make room for this share of the training points, 
 
 class RunChart(Chart):
     def __init__(self, title: str, y_format: Callable[[float], str], id: str) -> None:
-        super().__init__(y_format=y_format, empty="Waiting for the first steps", id=id, classes="panel")
+        super().__init__(y_format=y_format, empty="No steps yet", id=id, classes="panel")
         self.border_title = title
         self.border_subtitle = "epoch"
 
@@ -33,7 +33,7 @@ class RunChart(Chart):
         marks: list[Point] = [(each.step / steps, y) for each, y in zip(view.epochs, validation, strict=True)]
         best = [mark for mark, epoch in zip(marks, view.epochs, strict=True) if epoch is view.best]
         self.legend = Content.assemble(
-            ("─ train ", TRAIN),
+            ("─ train " if self.braille else "* train ", TRAIN),
             worded(train[-1] if train else None),
             ("  ● validation ", VALIDATION),
             worded(validation[-1] if validation else None),

@@ -42,11 +42,13 @@ def run_status(name: str, view: RunView) -> list[Content]:
     badge = run_badge(view)
     if view.state in ACTIVE_STATES and view.started:
         badge += plain(f" {share_done(view):.0%}")
-    return [plain(f"{name}  ", "$muted") + badge, badge]
+    return [plain(f"{name}  ", "$muted") + badge, plain(f"{name} ", "$muted") + badge[:1], badge]
 
 
 def share_done(view: RunView) -> float:
     """A run that stopped early has done all that it had to."""
+    if view.state == "running" and view.phase_share is not None:
+        return view.phase_share
     return 1 if view.state == "finished" else view.step / max(view.total_steps, 1)
 
 

@@ -99,7 +99,10 @@ class Opener:
         if source and isinstance(error, data.AmbiguousError):
             self._ask(source, error)
         else:
-            self._workbench.push_screen(UnreadableDialog(error, partial(self.change_reading, source)))
+            open_other = partial(self._pane.call_later, self._pane.run_action, "open")
+            self._workbench.push_screen(
+                UnreadableDialog(error, partial(self.change_reading, source), open_other)
+            )
 
     def _ask(self, source: Source, doubt: AmbiguousError) -> None:
         def answered(candidate: str | None) -> None:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
@@ -20,7 +23,7 @@ from textclf.errors import TextclfError
 from textclf.settings import choose_options
 from textclf_tui.screens.data.captions import source_name
 from textclf_tui.screens.data.cells import Colour, excerpt, label_cell
-from textclf_tui.screens.data.jobs import LatestJob
+from textclf_tui.screens.data.jobs import Cancelled, LatestJob
 from textclf_tui.screens.data.option_field import OptionField
 from textclf_tui.screens.data.panels import notice_lines
 from textclf_tui.screens.data.prose import Prose
@@ -30,6 +33,7 @@ from textclf_tui.widgets.text import fitted, plain
 if TYPE_CHECKING:
     from textclf.browsing import Browser
 
+SMALL_BYTES = 8 * 2**20
 TYPING_PAUSE_SECONDS = 0.15
 PREVIEWED_ROWS = 40
 
@@ -139,14 +143,12 @@ class ReadingDialog(Dialog[Source]):
 
     def _refresh_preview(self) -> None:
         if source := self._chosen():
-            self._previewing.start(
-                lambda cancelled: browsing.Browser(data.preview(source, cancelled=cancelled)),
-                self._previewed,
-                self._refused,
-            )
+            self._previewing.start(partial(_as_far_as_is_quick, source), self._previewed, self._refused)
 
     def _previewed(self, browser: Browser) -> None:
         reading = browser.dataset.reading
+        if browser.dataset.partial and reading.task == "binary":  # The first rows of a sorted file may be.
+            reading = reading.model_copy(update={"task": None})
         for name, field in self.fields.items():
             field.guess(getattr(reading, name, None), reading.columns)
         self.preview.show(browser)
@@ -158,19 +160,39 @@ class ReadingDialog(Dialog[Source]):
         self.preview.show(error)
 
 
+def _as_far_as_is_quick(source: Source, cancelled: Cancelled) -> Browser:
+    """All of a small source, since its first rows may hold only a few of its classes."""
+    paths = [Path(name).expanduser() for name in source.names]
+    files = list(
+        islice((file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])), 50)
+    )
+    small = (
+        len(files) < 50
+        and all(map(Path.exists, files))
+        and sum(file.stat().st_size for file in files) < SMALL_BYTES
+    )
+    return browsing.Browser((data.load if small else data.preview)(source, cancelled=cancelled))
+
+
 class UnreadableDialog(ErrorDialog):
     """An error that another reading may cure."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("r", "change_reading", "Change the reading")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("r", "remedy('r')"), Binding("o", "remedy('o')")]
 
-    def __init__(self, error: TextclfError, change_reading: Callable[[], object]) -> None:
+    def __init__(
+        self, error: TextclfError, change_reading: Callable[[], object], open_other: Callable[[], object]
+    ) -> None:
         super().__init__(error)
-        self._change_reading = change_reading
+        self._remedies = {"r": change_reading, "o": open_other}
 
     def buttons(self) -> list[Widget]:
-        return [*super().buttons(), button("r", "Change the reading", "screen.change_reading")]
+        labels = {"o": "Open other data", "r": "Change the reading"}
+        return [
+            *super().buttons(),
+            *(button(key, label, f"screen.remedy({key!r})") for key, label in labels.items()),
+        ]
 
-    def action_change_reading(self) -> None:
+    def action_remedy(self, key: str) -> None:
         if self.is_active:
             self.close(None)
-            self._change_reading()
+            self._remedies[key]()

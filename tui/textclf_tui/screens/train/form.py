@@ -76,6 +76,12 @@ class SettingsForm(Vertical):
         self._show()
         self.post_message(self.Changed(self.choices.settings))
 
+    def forget_other_classes(self, labels: Sequence[str]) -> None:
+        """A positive class that was chosen for other data would only make the next run fail."""
+        positive = self.choices.settings.positive
+        if positive and positive.casefold() not in map(str.casefold, labels):
+            self.set(next(field for field in self.choices.fields() if field.name == "positive"), "")
+
     def on_table_highlighted(self) -> None:
         self._describe()
 

@@ -103,6 +103,9 @@ def _notes(view: RunView) -> list[Content]:
         notes.append(plain(f"! {warning}", "bold $warning"))
     if scores and view.state not in ACTIVE_STATES:
         split = "Test" if view.test else "Validation"
-        result = f"{split} accuracy {percent(scores.accuracy)}, macro-F1 {percent(scores.macro_f1)}.  "
+        accuracy = "accuracy" if scores.confusion else "exact match"
+        result = f"{split} {accuracy} {percent(scores.accuracy)}, macro-F1 {percent(scores.macro_f1)}.  "
         notes.append(plain(result, "bold") + NEXT_STEPS)
+    if view.state == "stopped":
+        notes.append(plain("It can go on: c in Sessions.", "$muted"))
     return notes + [plain(f"· {text}", "$muted") for text in reversed(view.notices) if text != warning]

@@ -4,7 +4,7 @@ from textual.content import Content
 from textual.geometry import Size
 
 from textclf.sessions import RunView
-from textclf.sessions.events import GpuLoad
+from textclf.sessions.events import EpochEnded, GpuLoad
 from textclf_tui.display import MISSING, duration
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.run_text import STATE_LOOKS, metric_value, run_badge, share_done
@@ -12,6 +12,7 @@ from textclf_tui.widgets.text import fitted, meter, plain
 
 NAME_WIDTH = 15
 FACT_LINES = 2
+SHORT_METRICS = {"macro_f1": "F1", "accuracy": "acc", "roc_auc": "AUC", "average_precision": "AP"}
 GIGABYTE = 2**30
 
 
@@ -88,7 +89,7 @@ def _facts(view: RunView) -> list[tuple[str, str]]:
         ("elapsed", duration(view.seconds)),
         ("time left", MISSING if left is None else duration(left)),
         ("rows/s", f"{rate:,.0f}" if rate else MISSING),
-        ("best", f"epoch {best.epoch} ({metric_value(best.metric, best.value)})" if best else MISSING),
+        ("best", _best_epoch(best) if best else MISSING),
     ]
     if (started := view.started) and view.data:
         if started.vector_coverage is not None:
@@ -105,6 +106,11 @@ def _facts(view: RunView) -> list[tuple[str, str]]:
             facts.append(("batch size", str(started.settings.get("batch_size", MISSING))))
             facts.append(("learning rate", f"{view.progress[-1].learning_rate:.2g}"))
     return facts
+
+
+def _best_epoch(best: EpochEnded) -> str:
+    metric = SHORT_METRICS.get(best.metric, best.metric)
+    return f"epoch {best.epoch}, {metric} {metric_value(best.metric, best.value)}"
 
 
 def _short(count: int) -> str:
