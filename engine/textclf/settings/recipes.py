@@ -69,6 +69,7 @@ RECIPES = {
             "batch_size": 16,
             "epochs": 10,
             "validation_share": 0.2,
+            "metric": "roc_auc",  # Few comments are toxic, which makes F1 at one threshold jump about.
         },
         label_column="toxic",
     ),
