@@ -87,7 +87,7 @@ def _open(path: Path, member: str) -> Iterator[IO[str]]:
     if path.suffix.lower() != ".zip":
         with path.open("rb") as raw:
             codec = fsspec.compression.compr[fsspec.utils.infer_compression(path.name)]
-            yield io.TextIOWrapper(codec(raw, mode="rb"), "utf-8-sig", "replace", newline="\n")
+            yield io.TextIOWrapper(codec(raw, mode="rb"), "utf-8-sig", "replace")
         return
     with zipfile.ZipFile(path) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
@@ -95,7 +95,7 @@ def _open(path: Path, member: str) -> Iterator[IO[str]]:
         if member not in names and (member or len(tables) != 1):
             advice = f"Choose with vectors={path}:NAME."
             raise DataError("Which vectors?", f"{path.name} holds {', '.join(tables) or 'no file'}", advice)
-        yield io.TextIOWrapper(archive.open(member or tables[0]), "utf-8-sig", "replace", newline="\n")
+        yield io.TextIOWrapper(archive.open(member or tables[0]), "utf-8-sig", "replace")
 
 
 def _read_blocks(file: IO[str], name: str) -> Iterator[Vectors]:

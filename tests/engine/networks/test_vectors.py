@@ -31,6 +31,7 @@ def zipped(path, **members):
         ("word2vec.txt", f"4 2\n{GLOVE}".encode()),
         ("fasttext.vec", f"4 2\n{GLOVE}".replace("\n", " \n").encode()),
         ("windows.txt", f"\ufeff{GLOVE}\n".replace("\n", "\r\n").encode()),
+        ("mac.txt", GLOVE.replace("\n", "\r").encode()),
         ("glove.txt.gz", gzip.compress(GLOVE.encode())),
     ],
 )

@@ -13,6 +13,8 @@ from tui.app.driving import using
 
 async def alone(user, widget):
     """Show a widget in the place of the panes."""
+    await user.until(lambda: user.app.dataset is not None)
+    user.app.tab = ""  # Or the app hands a lost focus back to the hidden pane.
     holder = user.app.query_one("#panes")
     await holder.mount(widget)
     user.app.panes["data"].display = False
@@ -53,7 +55,7 @@ async def test_a_matrix_of_a_thousand_classes_scrolls_under_its_headers(store, n
     async with using(store) as user:
         matrix = await alone(user, ConfusionMatrix())
         matrix.show(scores, lambda label: "$primary")
-        matrix.focus()
+        await user.until(lambda: matrix.focus().has_focus)
         await user.press("end", "left")
         await user.sees("[3]", "3 of 7")
         header, *rows = matrix.text.splitlines()
@@ -66,7 +68,7 @@ async def test_progress_shows_the_gpu_and_the_vectors(store):
     gpu = GpuLoad(utilisation=0.87, used_bytes=3 * 2**30, total_bytes=80 * 2**30)
     view = RunView(
         state="running",
-        data=DataReady(name="", fingerprint="", task="binary", labels=[], positive="", rows={"train": 9}),
+        data=DataReady(name="", task="binary", labels=[], positive="", rows={"train": 9}),
         started=Started(
             settings={},
             device="",

@@ -1,5 +1,6 @@
 """What only a process of its own can show: its imports, a terminal, and signals."""
 
+import json
 import os
 import pty
 import signal
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from textclf.sessions import SessionStore, read_result
+from topics import write_rows
 
 PROGRAM = str(Path(sys.executable).with_name("textclf-tui"))
 EXAMPLE = Path(__file__).parents[3] / "sessions" / "example"
@@ -73,3 +75,10 @@ def test_a_closed_pipe_is_quiet():
     ) as run:
         run.stdout.close()
         assert b"Error" not in run.stderr.read()
+
+
+def test_json_is_utf_8_in_any_locale(tmp_path):
+    data = write_rows(tmp_path / "data.csv", [("un café très bon 好", "été"), ("a plain one", "b")] * 2)
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    run = subprocess.run([PROGRAM, "inspect", data, "--rows"], capture_output=True, env=environment)
+    assert json.loads(run.stdout.splitlines()[0]) == {"text": "un café très bon 好", "label": "été"}

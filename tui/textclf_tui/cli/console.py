@@ -36,7 +36,9 @@ def print_json_lines(records: Iterable[object]) -> None:
 
 
 def _print_escaped(text: str) -> None:
-    sys.stdout.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    """JSON is UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+    sys.stdout.buffer.flush()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1) -> None:
