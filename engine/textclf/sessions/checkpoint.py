@@ -1,6 +1,7 @@
 """The best weights so far, in one file with all that was fitted beside them, so they change together."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
@@ -52,6 +53,12 @@ def publish_checkpoint(session: Session, checkpoint: Checkpoint) -> None:
         scratch.write_bytes(save(checkpoint.weights, {"card": checkpoint.card.model_dump_json()}))
 
 
+def read_tensors(path: Path) -> tuple[Weights, dict[str, str]]:
+    """With their metadata, from one opening of a file that a run may replace at any moment."""
+    with safe_open(path, "numpy") as file:
+        return {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
+
+
 def read_checkpoint(session: Session) -> Checkpoint:
     if not session.has_model():
         running = session.is_running()
@@ -60,8 +67,7 @@ def read_checkpoint(session: Session) -> Checkpoint:
         )
         raise SessionError("No model", cause, "Wait for one." if running else "`resume` goes on with it.")
     try:
-        with safe_open(session.checkpoint_file, "numpy") as file:
-            card = ModelCard.model_validate_json(file.metadata()["card"])
-            return Checkpoint(card, {name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+        weights, metadata = read_tensors(session.checkpoint_file)
+        return Checkpoint(ModelCard.model_validate_json(metadata["card"]), weights)
     except (SafetensorError, ValidationError) as error:
         raise SessionError("Damaged session", f"{session.checkpoint_file}: {error}") from None

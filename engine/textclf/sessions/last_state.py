@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass
 
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.numpy import save
 
 from textclf.errors import SessionError
-from textclf.sessions.checkpoint import Weights
+from textclf.sessions.checkpoint import Weights, read_tensors
 from textclf.sessions.files import replacing
 from textclf.sessions.session import Session
 from textclf.sessions.view import RunView
@@ -35,9 +35,8 @@ def point_to_resume_from(session: Session, run: RunView) -> LastState:
     if not (run.epochs or session.last_state_file.exists()):
         return LastState(0, {})
     try:
-        with safe_open(session.last_state_file, "numpy") as file:
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return LastState(int(file.metadata()["step"]), tensors)
+        tensors, metadata = read_tensors(session.last_state_file)
+        return LastState(int(metadata["step"]), tensors)
     except (SafetensorError, FileNotFoundError):
         cause = f"{session.last_state_file} is missing or damaged"
         raise SessionError(

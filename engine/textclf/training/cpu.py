@@ -19,6 +19,11 @@ def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path
     return max(1, min([*limits, *_quotas(cgroups, membership)]))
 
 
+def shard_threads(asked: int) -> int:
+    """How many threads share a network's batch on the CPU."""
+    return asked or min(usable_cores(), MOST_THREADS)
+
+
 def keep_freed_memory() -> None:
     """glibc hands a step's scratch memory back to the system, and faulting it back can halve the speed."""
     if platform.libc_ver()[0] == "glibc":

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import torch
 
-from textclf.training.cpu import MOST_THREADS, usable_cores
+from textclf.training.cpu import shard_threads
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
@@ -47,7 +47,7 @@ class Crew:
 @contextmanager
 def crew_for(device: torch.device, threads: int) -> Iterator[Crew]:
     """The calling thread and its helpers, each limited to one core while the crew lasts."""
-    size = 1 if device.type != "cpu" else threads or min(usable_cores(), MOST_THREADS)
+    size = 1 if device.type != "cpu" else shard_threads(threads)
     before = _use_one_core()
     try:
         with ThreadPoolExecutor(max(size - 1, 1), "textclf-shard", initializer=_use_one_core) as pool:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 import torch
 
+from textclf.data.reading import counted
 from textclf.errors import SettingsError
 from textclf.sessions.events import GpuLoad
 
@@ -40,7 +41,7 @@ def describe_device(device: torch.device, threads: int, bfloat16: bool) -> str:
     if device.type == "cuda":
         name = f"{device} ({torch.cuda.get_device_name(device)})"
     else:
-        name = f"CPU, {threads} thread{'s' * (threads > 1)}" if device.type == "cpu" else device.type.upper()
+        name = f"CPU, {counted(threads, 'thread')}" if device.type == "cpu" else device.type.upper()
     return f"{name}, {'bfloat16' if bfloat16 else 'float32'}"
 
 

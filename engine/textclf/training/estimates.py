@@ -15,7 +15,7 @@ from textclf.encoders.locating import choose_encoder, encoder_at_hand
 from textclf.models.defaults import DataProfile, fine_tuning
 from textclf.settings import MODELS, Settings
 from textclf.text.tokenizer import Tokenizer
-from textclf.training.cpu import MOST_THREADS, usable_cores
+from textclf.training.cpu import shard_threads
 
 SAMPLE_ROWS = 300
 PIECES_A_WORD = 1.2
@@ -40,7 +40,7 @@ def estimate_seconds(dataset: Dataset, settings: Settings) -> float:
     seconds = UNITS_TO_START[kind] * _unit_seconds()
     if "n-grams" in traits:
         units = lengths.sum() * (UNITS_A_TOKEN + UNITS_A_TOKEN_AND_CLASS * classes)
-        seconds += units * _unit_seconds() / _threads(settings)
+        seconds += units * _unit_seconds() / shard_threads(settings.threads)
     if kind == "n-grams":
         return float(seconds)
     if kind == "words":
@@ -54,7 +54,7 @@ def estimate_seconds(dataset: Dataset, settings: Settings) -> float:
     tokens = float(lengths.clip(max=settings.max_tokens or np.inf).sum())
     trains = "torch" in traits
     speed = EFFICIENCY[kind] * _products_a_second(
-        settings.device, settings.precision if trains else "float32", _threads(settings)
+        settings.device, settings.precision if trains else "float32", shard_threads(settings.threads)
     )
     if not trains:
         return float(seconds + tokens * len(dataset) / rows * weights / speed)
@@ -64,10 +64,6 @@ def estimate_seconds(dataset: Dataset, settings: Settings) -> float:
         seconds
         + settings.epochs * (3 * tokens * weights / speed + steps * UNITS_A_STEP[kind] * _unit_seconds())
     )
-
-
-def _threads(settings: Settings) -> int:
-    return settings.threads or min(usable_cores(), MOST_THREADS)
 
 
 def _body_weights(settings: Settings) -> int:

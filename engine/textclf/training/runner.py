@@ -88,7 +88,7 @@ class Runner:
             resumption = Resumption(last.step, last.tensors, best, start, kept.epochs, kept.progress)
         if team and "torch" in MODELS[settings.model].traits:
             team.share((session.manifest, settings, resumption))
-            self._settings = settings.model_copy(update=team.own_settings(settings))
+            self._settings = team.own_settings(settings)
             return Fitting(self._plan, self._settings, resumption=resumption, team=team)
         if settings.devices:
             self._settings = settings.model_copy(update={"device": settings.devices[0]})

@@ -43,6 +43,7 @@ def predict(
         note(f"Session {opened.name}")
 
     from textclf.data import stream_rows
+    from textclf.data.reading import counted
     from textclf.prediction import Predictor
     from textclf_tui.cli import answers
 
@@ -54,7 +55,7 @@ def predict(
         batches = map(answers.batch_of, [list(texts)] if texts else answers.typed_lines())
     if output:
         rows = answers.write_answers(predictor, batches, output, source)
-        note(f"Wrote {rows:,} row{'s' * (rows != 1)} to {output}")
+        note(f"Wrote {counted(rows, 'row')} to {output}")
         if as_json:
             print_json({"output": output, "rows": rows})
     else:

@@ -1,6 +1,7 @@
 """The result of `train` or `evaluate`, for people or as JSON."""
 
 from textclf.analysis.scores import Scores
+from textclf.data.reading import clip
 from textclf.sessions import Result
 from textclf_tui.cli.console import print_json, print_table, say
 from textclf_tui.cli.narration import label_text
@@ -79,6 +80,4 @@ def _print_confusion(scores: Scores) -> None:
     counts = {(true, predicted): rows for true, predicted, rows in scores.confusion}
     places = range(len(labels))
     matrix = [(labels[true], *(f"{counts.get((true, given), 0):,}" for given in places)) for true in places]
-    print_table(
-        ("True \\ predicted", *(label if len(label) <= 12 else label[:11] + "…" for label in labels)), matrix
-    )
+    print_table(("True \\ predicted", *(clip(label, 12) for label in labels)), matrix)

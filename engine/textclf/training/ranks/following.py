@@ -16,7 +16,7 @@ def follow_leader(team: Team) -> None:
         signal.signal(number, signal.SIG_IGN)
     with suppress(DismissedError):
         manifest, settings, resumption = team.share()
-        own = settings.model_copy(update=team.own_settings(settings))
+        own = team.own_settings(settings)
         for _ in Fitting(Plan.again(manifest), own, resumption=resumption, team=team).learner.fit():
             pass
         team.begin_step()  # None is left, so this waits to be dismissed.

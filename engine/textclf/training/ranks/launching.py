@@ -7,12 +7,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from textclf.errors import TextclfError, TrainingError
+from textclf.errors import TextclfError
 from textclf.processes import start_python
 from textclf.sessions.events import ACTIVE_STATES
 from textclf.sessions.liveness import RunLock
 from textclf.sessions.session import Session
 from textclf.sessions.timeline import Timeline
+from textclf.training.ranks import LOST_RANK, lost_rank
 from textclf.training.recorder import Recorder
 
 GRACE_SECONDS = 15  # For rank 0 to notice a death by itself and score the best checkpoint.
@@ -35,9 +36,9 @@ def run_ranks(session: Session, lock: RunLock, count: int) -> TextclfError | Non
         status = ranks[dead].returncode
         last_words = Path(scratch, f"{dead}.log").read_text(errors="replace").strip().rpartition("\n")[2]
     how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}: {last_words}"
-    if run.error and run.error.title != "Lost a rank":
+    if run.error and run.error.title != LOST_RANK:
         return run.error
-    failure = TrainingError("Lost a rank", f"rank {dead} {how}", "`resume` goes on from the last checkpoint.")
+    failure = lost_rank(f"rank {dead} {how}")
     Recorder(session).record_end("failed", failure)
     return failure
 

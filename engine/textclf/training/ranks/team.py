@@ -13,6 +13,7 @@ from textclf.errors import TrainingError
 from textclf.settings import Settings
 from textclf.training.cpu import usable_cores
 from textclf.training.devices import choose_device
+from textclf.training.ranks import lost_rank
 
 STEP_TIMEOUT = timedelta(minutes=10)  # For a rank that hangs. One that dies is noticed at once.
 ORDER_TIMEOUT = timedelta(days=20)  # The others wait for rank 0 through any pause.
@@ -37,8 +38,8 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def own_settings(self, settings: Settings) -> dict[str, Any]:
-        """This rank's device, and its share of the machine's cores."""
+    def own_settings(self, settings: Settings) -> Settings:
+        """With this rank's device, and its share of the machine's cores."""
         device, devices, threads = settings.device, settings.devices, settings.threads
         if devices:
             device = devices[self._local_rank % len(devices)]
@@ -46,7 +47,8 @@ class Team:
             device = f"cuda:{self._local_rank}"
         elif device == "auto":
             device = "cpu"
-        return {"device": device, "threads": threads or max(usable_cores() // self._local_size, 1)}
+        threads = threads or max(usable_cores() // self._local_size, 1)
+        return settings.model_copy(update={"device": device, "threads": threads})
 
     def share(self, value: Any = None) -> Any:
         """Rank 0's value, on every rank."""
@@ -91,5 +93,4 @@ def _contact() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        cause = "another process of this run has died or stopped answering"
-        raise TrainingError("Lost a rank", cause, "`resume` goes on from the last checkpoint.") from error
+        raise lost_rank("another process of this run has died or stopped answering") from error
