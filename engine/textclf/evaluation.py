@@ -4,6 +4,8 @@ from textclf.analysis.metrics import score
 from textclf.data import Dataset, Source, Split, load
 from textclf.data.arrays import to_arrow
 from textclf.data.reading import counted, listing
+from textclf.edits.finding import with_class_edits
+from textclf.edits.records import EditLog
 from textclf.errors import DataError
 from textclf.prediction import Predictor
 from textclf.sessions.result import Result, read_result
@@ -15,6 +17,7 @@ def evaluate_on(session: Session, data: Source | Dataset, device: str = "auto") 
     """The session's result with `test` scored on `data`: its test split if it has one, else all of it."""
     predictor = Predictor(session, device=device)
     dataset = load(data, like=predictor.reading) if isinstance(data, Source) else data
+    dataset = with_class_edits(dataset, EditLog.parse(session.saved_edits(), session.name))
     notices = list(dataset.notices)
     chosen = dataset.labelled & (dataset.origin == Split.TEST)
     if not chosen.any():
@@ -38,5 +41,5 @@ def evaluate_on(session: Session, data: Source | Dataset, device: str = "auto") 
     if warning := scores.warning():
         notices.append(warning)
     return read_result(session).model_copy(
-        update={"test": scores, "trained_rows": trained, "notices": notices}
+        update={"test": scores, "test_original": None, "trained_rows": trained, "notices": notices}
     )

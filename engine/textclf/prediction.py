@@ -23,7 +23,7 @@ class Model:
 
     def __init__(self, checkpoint: Checkpoint, assets: Assets, device: str = "cpu", threads: int = 0) -> None:
         card = checkpoint.card
-        self._scorer: Scorer = resolve_name(MODELS[card.settings.model].scorer)(
+        self.scorer: Scorer = resolve_name(MODELS[card.settings.model].scorer)(
             checkpoint, assets, device, threads
         )
         self.card, self.epoch, self.decision, self.reading = card, card.epoch, card.decision, card.reading
@@ -39,12 +39,12 @@ class Model:
 
     def predict_proba(self, texts: Iterable[str], *, cache: bool = False) -> Floats:
         """A row for each text and a column for each of `labels`. With `cache`, slow work is kept on disk."""
-        if cache and isinstance(self._scorer, CachingScorer):
-            return self.decision.probabilities(self._scorer.cached_logits(_as_arrow(texts)))
+        if cache and isinstance(self.scorer, CachingScorer):
+            return self.decision.probabilities(self.scorer.cached_logits(_as_arrow(texts)))
         return self._score(texts)[0]
 
     def _score(self, texts: Iterable[str]) -> tuple[Floats, Mask]:
-        logits, understood = self._scorer.logits(_as_arrow(texts))
+        logits, understood = self.scorer.logits(_as_arrow(texts))
         return self.decision.probabilities(logits), understood
 
 

@@ -43,6 +43,17 @@ class Skipped:
 
 
 @dataclass(frozen=True, eq=False)
+class Edited:
+    """Where a data set with label edits came from."""
+
+    source: "Dataset"  # As it was read.
+    renamed: "Dataset"  # The same rows, with only the edits to classes.
+    rows: Indices  # Those of the source that are left.
+    log: str  # The edits, as their file holds them.
+    summary: str
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Every row that has a text, in file order, over all the splits that the user gave."""
 
@@ -61,13 +72,18 @@ class Dataset:
     groups: NDArray[np.uint64] | None = None
     times: NDArray[np.float64] | None = None
     partial: bool = False  # A preview that stopped before the end of the data.
+    edited: Edited | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def unedited(self) -> "Dataset":
+        return self.edited.source if self.edited else self
+
     @cached_property
     def hashes(self) -> NDArray[np.uint64]:
-        return hash_texts(self.texts)
+        return self.edited.source.hashes[self.edited.rows] if self.edited else hash_texts(self.texts)
 
     @cached_property
     def fingerprint(self) -> str:

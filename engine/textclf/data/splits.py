@@ -23,6 +23,7 @@ class Splits:
     membership: NDArray[np.uint8]
     given: frozenset[Split]  # Of VALIDATION and TEST, those that the user supplied.
     notices: tuple[str, ...] = ()
+    unedited: "Splits | None" = None  # For data with label edits, those of its source.
 
     def rows(self, split: Split) -> Indices:
         return np.flatnonzero(self.membership == split)
@@ -36,10 +37,39 @@ def make_splits(dataset: Dataset, *, seed: int = 0, validation: float = 0.1, tes
             f"validation is {validation} and test is {test}",
             "Each must be at least 0, and together they must be under 1.",
         )
-    membership = np.where(dataset.labelled, dataset.origin, Split.UNLABELLED).astype(np.uint8)
     shares = {Split.TEST: test, Split.VALIDATION: validation}
+    source = dataset.unedited
+    membership = np.where(source.labelled, source.origin, Split.UNLABELLED).astype(np.uint8)
     given = frozenset(split for split in shares if (membership == split).any())
     wanted = {split: share for split, share in shares.items() if share and split not in given}
+    _carve(source, membership, wanted, seed)
+    if not dataset.edited:
+        return Splits(membership, given, split_notices(dataset, membership, given, wanted))
+
+    # No edit moves a row, so runs before and after it are scored on the same ones.
+    unedited, membership = Splits(membership, given), membership[dataset.edited.rows]
+    notices = _place_new_rows(dataset, membership, validation, seed)
+    made = [split for split in wanted if source.labelled.any()]
+    return Splits(membership, given, (*notices, *split_notices(dataset, membership, given, made)), unedited)
+
+
+def _place_new_rows(
+    dataset: Dataset, membership: NDArray[np.uint8], validation: float, seed: int
+) -> tuple[str, ...]:
+    """Rows that an edit labelled were picked with a model's help, and are no fair sample to score on."""
+    new = dataset.labelled & (membership == Split.UNLABELLED)
+    held_out = np.isin(membership, (Split.VALIDATION, Split.TEST))
+    for keys in (dataset.hashes, dataset.groups):
+        if keys is not None:
+            new[new] = ~np.isin(keys[new], keys[held_out])
+    membership[new] = Split.TRAIN
+    if not (validation and new.any()) or (membership == Split.VALIDATION).any():
+        return ()
+    _carve(dataset, membership, {Split.VALIDATION: validation}, seed)
+    return ("The source has too few labels for validation, so it uses rows labelled since: a rough guide.",)
+
+
+def _carve(dataset: Dataset, membership: NDArray[np.uint8], wanted: dict[Split, float], seed: int) -> None:
     pool = np.flatnonzero(membership == Split.TRAIN)
     if wanted and len(pool):
         keys, unit_of = _units(dataset.hashes[pool], None if dataset.groups is None else dataset.groups[pool])
@@ -48,7 +78,6 @@ def make_splits(dataset: Dataset, *, seed: int = 0, validation: float = 0.1, tes
         else:
             sides = _by_time(dataset.times[pool], unit_of, wanted)
         membership[pool] = sides[unit_of]
-    return Splits(membership, given, split_notices(dataset, membership, given, wanted))
 
 
 def _units(

@@ -116,6 +116,7 @@ class Tested(Timed):
 
     kind: Literal["tested"] = "tested"
     scores: Scores
+    original: Scores | None = None  # Where test rows were edited: on those rows as the source has them.
 
 
 class Failure(Record):

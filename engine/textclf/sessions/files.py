@@ -52,11 +52,16 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def write_record(path: Path, record: BaseModel) -> None:
+    write_text(path, record.model_dump_json(indent=1) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8")
 
 
-def append_record(path: Path, record: BaseModel) -> None:
+def append_record(path: Path, record: BaseModel, *, durable: bool = False) -> None:
+    """A `durable` one outlasts a power cut too."""
     line = record.model_dump_json().encode() + b"\n"
     with naming(path), path.open("ab+") as log:
         if not log.tell():
@@ -64,6 +69,9 @@ def append_record(path: Path, record: BaseModel) -> None:
         elif os.pread(log.fileno(), 1, log.tell() - 1) != b"\n":
             line = b"\n" + line  # A writer that died in mid-line must not take this record with it.
         log.write(line)
+        if durable:
+            log.flush()
+            os.fsync(log.fileno())
 
 
 class LogReader(Generic[RecordT]):

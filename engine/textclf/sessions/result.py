@@ -22,6 +22,7 @@ class Result(Record):
     rows_per_second: float | None  # Training steps only.
     validation: Scores | None
     test: Scores | None
+    test_original: Scores | None = None  # On the source's own labels, where test rows were edited.
     trained_rows: int | None = None  # On other data: how many of its rows the model was trained on.
     notices: list[str]
     error: str | None = None
@@ -47,6 +48,7 @@ def read_result(session: Session) -> Result:
         rows_per_second=run.rows_per_second,
         validation=run.best.validation if run.best else None,
         test=run.test,
+        test_original=run.test_original,
         notices=run.notices,
         error=str(run.error) if run.error else None,
     )

@@ -1,16 +1,27 @@
 """The rows that a session keeps: the split that each was in, and the evaluated ones with their scores."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from textclf.analysis.problem import Floats, Truth
+from textclf.analysis.problem import Floats, Problem, Truth
 from textclf.data import Dataset, Split, Splits
-from textclf.data.arrays import Indices, Strings, strings, to_arrow, to_numpy
+from textclf.data.arrays import Indices, Strings, encode, strings, to_arrow, to_numpy
+from textclf.data.spelling import natural_order
+from textclf.errors import SessionError
+from textclf.sessions.events import SplitName
 from textclf.sessions.files import replacing
 from textclf.sessions.session import Session
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    texts: Strings
+    truth: Truth
+    probabilities: Floats  # A column for each of the model's labels.
 
 
 def save_splits(session: Session, dataset: Dataset, splits: Splits) -> None:
@@ -35,6 +46,28 @@ def save_predictions(path: Path, texts: Strings, truth: Truth, probabilities: Fl
     flat = to_arrow(probabilities.astype(np.float32).ravel())
     scores = pa.FixedSizeListArray.from_arrays(flat, probabilities.shape[1])
     _write(path, pa.table({"text": texts, "label": labels, "probabilities": scores}))
+
+
+def read_predictions(session: Session, split: SplitName, problem: Problem) -> ScoredRows:
+    """Validation's are those of the best epoch."""
+    path = session.predictions_file(split)
+    try:
+        table = pq.ParquetFile(path).read()
+    except FileNotFoundError:
+        raise SessionError(f"No {split} rows", f"{session.name} has not scored any") from None
+    except pa.ArrowException as error:
+        raise SessionError("Damaged session", f"{path}: {error}") from None
+    given, scores = table["label"].combine_chunks(), table["probabilities"].combine_chunks().flatten()
+    multilabel = problem.task == "multilabel"
+    names, codes = encode(given.flatten() if multilabel else given)
+    labels = [*problem.labels, *sorted(set(names) - set(problem.labels), key=natural_order)]
+    place_of = {label: place for place, label in enumerate(labels)}
+    targets = np.array([place_of[name] for name in names], np.int64)[codes]
+    if multilabel:
+        places, targets = targets, np.zeros((len(table), len(labels)), bool)
+        targets[to_numpy(given.value_parent_indices()), places] = True
+    probabilities = np.frombuffer(scores.buffers()[1], np.float32, len(scores)).reshape(len(table), -1)
+    return ScoredRows(table["text"], Truth(labels, targets), probabilities)
 
 
 def _write(path: Path, table: pa.Table) -> None:

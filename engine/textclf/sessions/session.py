@@ -36,6 +36,7 @@ class Manifest(Versioned):
     source: Source | None  # None for data given in memory.
     settings: dict[str, Any]  # Only those that the user or a recipe chose, and always the model.
     schedule_start: int = 0  # The step at which the run was last extended.
+    edits: str = ""  # What its label edits changed, in words. The edits themselves are in the session too.
 
     @property
     def model(self) -> str:
@@ -64,6 +65,8 @@ class Session:
         self.events_file = self.path / "events.jsonl"
         self.prompts_file = self.path / "prompts.jsonl"
         self.splits_file = self.path / "splits.parquet"
+        self.edits_file = self.path / "edits.jsonl"
+        self.thresholds_file = self.path / "thresholds.json"
         self.lock_file = self.path / "run.lock"
         self.stop_file = self.path / "stop"
         self.pause_file = self.path / "pause"
@@ -114,6 +117,10 @@ class Session:
     def replace_manifest(self, manifest: Manifest) -> None:
         write_record(self.manifest_file, manifest)
         self.manifest = manifest
+
+    def saved_edits(self) -> str:
+        """The label edits that it was trained with, as their file holds them."""
+        return self.edits_file.read_text("utf-8") if self.manifest.edits else ""
 
     def has_model(self) -> bool:
         return self.checkpoint_file.exists()

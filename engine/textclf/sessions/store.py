@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from textclf.errors import SessionError, TextclfError
-from textclf.sessions.files import write_record
+from textclf.sessions.files import write_record, write_text
 from textclf.sessions.session import MANIFEST, Manifest, NameTakenError, Session, Status, move_folder
 
 PathLike = str | os.PathLike[str]
@@ -30,7 +30,9 @@ class SessionStore:
     def __init__(self, root: PathLike | None = None) -> None:
         self.root = Path(root or os.environ.get("TEXTCLF_SESSIONS") or "sessions").expanduser().absolute()
 
-    def create(self, manifest: Manifest, name: str | None = None, *, shared: bool = False) -> Session:
+    def create(
+        self, manifest: Manifest, name: str | None = None, *, shared: bool = False, edits: str = ""
+    ) -> Session:
         """It is made under a hidden name, so that it appears whole or not at all."""
         try:
             self.root.mkdir(parents=True, exist_ok=True)
@@ -40,6 +42,8 @@ class SessionStore:
                     staged.path.chmod(staged.path.stat().st_mode | 0o050)
                 write_record(staged.status_file, Status())
                 write_record(staged.manifest_file, manifest)
+                if edits:
+                    write_text(staged.edits_file, edits)
                 if name is None:
                     return self._move_to_numbered(staged.path, f"{manifest.data_name[:24]}-{manifest.model}")
                 return move_folder(staged.path, name)

@@ -83,6 +83,7 @@ class Timeline:
             progress=self._until(Progress, at),
             epochs=self._until(EpochEnded, at),
             test=tested.scores if tested else None,
+            test_original=tested.original if tested else None,
             notices=list(dict.fromkeys(notice.text for notice in self._until(Notice, at))),
             prompts=self._until(Prompt, at),
             error=TextclfError(**ended.failure.model_dump()) if ended and ended.failure else None,

@@ -20,6 +20,7 @@ class RunView:
     progress: list[Progress] = field(default_factory=list)
     epochs: list[EpochEnded] = field(default_factory=list)
     test: Scores | None = None
+    test_original: Scores | None = None  # On the source's own labels, where test rows were edited.
     notices: list[str] = field(default_factory=list)
     prompts: list[Prompt] = field(default_factory=list)
     error: TextclfError | None = None

@@ -8,7 +8,7 @@ from textclf.data import Dataset, Source
 from textclf.errors import TextclfError
 from textclf.sessions.events import ACTIVE_STATES
 from textclf.sessions.session import Session
-from textclf.sessions.store import SessionStore
+from textclf.sessions.store import PathLike, SessionStore
 from textclf.settings import Settings
 from textclf.training.claiming import Claim, claim_again, claim_new
 from textclf.training.recorder import Recorder
@@ -70,10 +70,14 @@ class BackgroundRun:
 
 
 def start_run(
-    data: Source | Dataset, settings: Settings, store: SessionStore, name: str | None = None
+    data: Source | Dataset,
+    settings: Settings,
+    store: SessionStore,
+    name: str | None = None,
+    edits: PathLike | None = None,
 ) -> BackgroundRun:
     """Read and check the data, which can take a while, then make the session and start or queue it."""
-    return BackgroundRun(claim_new(data, settings, store, name))
+    return BackgroundRun(claim_new(data, settings, store, name, edits))
 
 
 def resume_run(session: Session, epochs: int | None = None) -> BackgroundRun:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from textclf.data import Dataset, Source
+from textclf.edits.finding import with_edits
 from textclf.errors import SessionError, SettingsError
 from textclf.sessions.events import Queued
 from textclf.sessions.files import remove_partial_files
 from textclf.sessions.last_state import point_to_resume_from
 from textclf.sessions.liveness import RunLock
 from textclf.sessions.session import Manifest, Session, check_name
-from textclf.sessions.store import SessionStore
+from textclf.sessions.store import PathLike, SessionStore
 from textclf.sessions.timeline import Timeline
 from textclf.settings import Settings, as_typed, choose_settings
 from textclf.training.plan import Plan, read_for
@@ -40,29 +41,40 @@ class Claim:
 
 
 def claim_new(
-    data: Source | Dataset, settings: Settings, store: SessionStore, name: str | None = None
+    data: Source | Dataset,
+    settings: Settings,
+    store: SessionStore,
+    name: str | None = None,
+    edits: PathLike | None = None,
 ) -> Claim:
+    """The data's own label edits are used, unless `edits` names a file of others, or is `none`."""
     began = time.perf_counter()
     chosen = _checked(settings)
-    plan = Plan.make(read_for(data, settings), settings)
+    plan = Plan.make(with_edits(read_for(data, settings), store, edits), settings)
+    edited = plan.dataset.edited
     manifest = Manifest(
         created=time.time(),
         data_name=plan.dataset.name,
-        fingerprint=plan.dataset.fingerprint,
+        fingerprint=plan.dataset.unedited.fingerprint,
         read_seconds=time.perf_counter() - began,
         source=plan.dataset.source,
         settings=chosen,
+        edits=edited.summary if edited else "",
     )
-    session = store.create(manifest, name, shared=settings.share_with_group)
+    session = store.create(
+        manifest, name, shared=settings.share_with_group, edits=edited.log if edited else ""
+    )
     return Claim(session, RunLock(session.lock_file), plan)
 
 
-def claim_named(source: Source, settings: Settings, store: SessionStore, name: str) -> Claim:
-    """Start the run of this name, or resume it if it is there."""
+def claim_named(
+    source: Source, settings: Settings, store: SessionStore, name: str, edits: PathLike | None = None
+) -> Claim:
+    """Start the run of this name, or resume it, with the edits that it began with, if it is there."""
     check_name(name)
     session = Session(store.root / name)
     if not session.manifest_file.exists():
-        return claim_new(source, settings, store, name)
+        return claim_new(source, settings, store, name, edits)
     asked, saved = (Settings.model_validate(each) for each in (_checked(settings), session.manifest.settings))
     for setting in Settings.model_fields:
         now, before = getattr(asked, setting), getattr(saved, setting)
@@ -78,7 +90,7 @@ def claim_again(session: Session, changes: Mapping[str, Any], dataset: Dataset |
     claim = Claim(session, RunLock(session.lock_file))
     try:
         changes = {name: value for name, value in changes.items() if value is not None}
-        plan = Plan.again(session.manifest, dataset)
+        plan = Plan.again(session.manifest, session.saved_edits(), dataset)
         manifest = _changed(session, changes)
         remove_partial_files(session.path)
         session.withdraw_requests()

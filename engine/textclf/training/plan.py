@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from textclf.analysis.problem import Problem, Truth
 from textclf.data import Dataset, Source, Split, Splits, load, make_splits
 from textclf.data.arrays import Strings, to_arrow
+from textclf.edits.finding import apply_edits
+from textclf.edits.records import EditLog
 from textclf.errors import DataError
 from textclf.sessions.session import Manifest
 from textclf.settings import RECIPES, Settings
@@ -30,7 +32,7 @@ class Plan:
         return Plan(dataset, splits, problem)
 
     @staticmethod
-    def again(manifest: Manifest, dataset: Dataset | None = None) -> "Plan":
+    def again(manifest: Manifest, edits: str, dataset: Dataset | None = None) -> "Plan":
         """The plan of a saved session, whose data must not have changed."""
         if dataset is None:
             if manifest.source is None:
@@ -41,7 +43,8 @@ class Plan:
             place = ", ".join(source.names) if source else dataset.name
             cause = f"the rows or labels of {place} are not those that this run began with"
             raise DataError("The data has changed", cause, "Put the old data back, or train a new run.")
-        return Plan.make(dataset, Settings.model_validate(manifest.settings))
+        edited = apply_edits(dataset, EditLog.parse(edits, "the session"), "the session")
+        return Plan.make(edited, Settings.model_validate(manifest.settings))
 
     def rows_of(self, split: Split) -> tuple[Strings, Truth]:
         rows = self.splits.rows(split)

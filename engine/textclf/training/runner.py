@@ -4,15 +4,13 @@ import time
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from textclf.analysis.metrics import score
 from textclf.analysis.scores import Scores
 from textclf.data import Split
 from textclf.errors import TextclfError
-from textclf.prediction import Predictor
 from textclf.sessions.checkpoint import read_checkpoint
-from textclf.sessions.events import DataReady, EpochEnded, Notice, PauseChanged, Phase, Resumed, State, Tested
+from textclf.sessions.events import DataReady, EpochEnded, Notice, PauseChanged, Phase, Resumed, State
 from textclf.sessions.last_state import point_to_resume_from
-from textclf.sessions.rows import save_predictions, save_splits
+from textclf.sessions.rows import save_splits
 from textclf.sessions.session import Session
 from textclf.sessions.timeline import Timeline
 from textclf.settings import MODELS, Settings
@@ -21,6 +19,7 @@ from textclf.training.learner import Resumption
 from textclf.training.plan import Plan
 from textclf.training.recorder import Recorder
 from textclf.training.saving import Saver
+from textclf.training.testing import score_test_split
 
 if TYPE_CHECKING:
     from textclf.training.ranks.team import Team
@@ -62,7 +61,7 @@ class Runner:
 
     def _prepare(self) -> Fitting:
         session, team = self._session, self._team
-        self._plan = self._given_plan or Plan.again(session.manifest)
+        self._plan = self._given_plan or Plan.again(session.manifest, session.saved_edits())
         timeline = Timeline(session)
         earlier = timeline.view()
         last = point_to_resume_from(session, earlier)
@@ -87,7 +86,7 @@ class Runner:
             start = session.manifest.schedule_start
             resumption = Resumption(last.step, last.tensors, best, start, kept.epochs, kept.progress)
         if team and "torch" in MODELS[settings.model].traits:
-            team.share((session.manifest, settings, resumption))
+            team.share((session.manifest, session.saved_edits(), settings, resumption))
             self._settings = team.own_settings(settings)
             return Fitting(self._plan, self._settings, resumption=resumption, team=team)
         if settings.devices:
@@ -138,15 +137,10 @@ class Runner:
         return must_end
 
     def _test(self, validation: Scores) -> None:
-        """The test split is first looked at here, through the saved model, once every choice is made."""
-        texts, truth = self._plan.rows_of(Split.TEST)
         headline = validation
-        if len(texts):
+        if len(self._plan.splits.rows(Split.TEST)):
             self._record(Phase(name="Testing"))
-            predictor = Predictor(self._session, device=self._settings.device, threads=self._settings.threads)
-            probabilities = predictor.predict_proba(texts, cache=True)
-            headline = score(predictor.decision, probabilities, truth)
-            save_predictions(self._session.predictions_file("test"), texts, truth, probabilities)
-            self._record(Tested(scores=headline))
+            self._record(tested := score_test_split(self._session, self._plan, self._settings))
+            headline = tested.scores
         if warning := headline.warning():
             self._record(Notice(text=warning))

@@ -14,6 +14,11 @@ _METAVARS = {"text": "COLUMN", "label": "COLUMN", "classes": "A,B", "limit": "N"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 device_option = click.option("--device", metavar="D", help="auto, cpu, mps, cuda or cuda:N.")
+edits_option = click.option(
+    "--edits",
+    metavar="FILE",
+    help="Label edits to use, or none.  [default: those kept for DATA beside the sessions]",
+)
 
 
 class ReadOption(click.Option):

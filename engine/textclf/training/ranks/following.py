@@ -15,9 +15,9 @@ def follow_leader(team: Team) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     with suppress(DismissedError):
-        manifest, settings, resumption = team.share()
+        manifest, edits, settings, resumption = team.share()
         own = team.own_settings(settings)
-        for _ in Fitting(Plan.again(manifest), own, resumption=resumption, team=team).learner.fit():
+        for _ in Fitting(Plan.again(manifest, edits), own, resumption=resumption, team=team).learner.fit():
             pass
         team.begin_step()  # None is left, so this waits to be dismissed.
     distributed.destroy_process_group()

@@ -1,0 +1,35 @@
+"""Scoring a run's saved model on its test split, which is first looked at here, once every choice is made."""
+
+import numpy as np
+
+from textclf.analysis.metrics import score
+from textclf.analysis.scores import Scores
+from textclf.data import Split
+from textclf.data.arrays import to_arrow
+from textclf.prediction import Predictor
+from textclf.sessions.events import Tested
+from textclf.sessions.rows import save_predictions
+from textclf.sessions.session import Session
+from textclf.settings import Settings
+from textclf.training.plan import Plan
+
+
+def score_test_split(session: Session, plan: Plan, settings: Settings) -> Tested:
+    texts, truth = plan.rows_of(Split.TEST)
+    predictor = Predictor(session, device=settings.device, threads=settings.threads)
+    probabilities = predictor.predict_proba(texts, cache=True)
+    save_predictions(session.predictions_file("test"), texts, truth, probabilities)
+    scores = score(predictor.card.decision, probabilities, truth)
+    return Tested(scores=scores, original=_on_original_labels(predictor, plan))
+
+
+def _on_original_labels(predictor: Predictor, plan: Plan) -> Scores | None:
+    """Editing test labels toward a model's answers flatters it, so the unedited rows are scored too."""
+    edited, splits = plan.dataset.edited, plan.splits
+    if not (edited and splits.unedited):
+        return None
+    before, now = splits.unedited.rows(Split.TEST), splits.rows(Split.TEST)
+    if np.array_equal(edited.renamed.targets[before], plan.dataset.targets[now]):
+        return None
+    probabilities = predictor.predict_proba(edited.source.texts.take(to_arrow(before)), cache=True)
+    return score(predictor.card.decision, probabilities, plan.problem.truth(edited.renamed, before))
