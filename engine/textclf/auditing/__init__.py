@@ -1,0 +1,27 @@
+"""Finding likely wrong labels, copies, and overlap between splits. Rows are places in the Dataset given."""
+
+from typing import TYPE_CHECKING
+
+from textclf.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from textclf.auditing.copies import CopyGroup as CopyGroup
+    from textclf.auditing.copies import CopyReport as CopyReport
+    from textclf.auditing.copies import find_copies as find_copies
+    from textclf.auditing.judging import judge_labels as judge_labels
+    from textclf.auditing.label_report import LabelReport as LabelReport
+    from textclf.auditing.whole import Audit as Audit
+    from textclf.auditing.whole import audit as audit
+
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "Audit": "whole",
+        "CopyGroup": "copies",
+        "CopyReport": "copies",
+        "LabelReport": "label_report",
+        "audit": "whole",
+        "find_copies": "copies",
+        "judge_labels": "judging",
+    },
+)

@@ -1,0 +1,29 @@
+"""The caller's hold on a long job: hearing how far it is, and stopping it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textclf.browsing.scanning import Cancelled, CancelledError
+
+Progress = Callable[[str, float], None]  # What is being done, and the share of the whole job that is done.
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Both may be called from any thread."""
+
+    cancelled: Cancelled | None = None
+    progress: Progress | None = None
+
+    def check(self) -> None:
+        if self.cancelled and self.cancelled():
+            raise CancelledError("The audit was cancelled")
+
+    def tell(self, doing: str, done: float) -> None:
+        self.check()
+        if self.progress:
+            self.progress(doing, done)
+
+    def within(self, start: float, end: float) -> "Watch":
+        """For a part of the job, which counts from 0 to 1 by itself."""
+        return Watch(self.cancelled, lambda doing, done: self.tell(doing, start + done * (end - start)))
