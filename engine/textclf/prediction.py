@@ -1,6 +1,7 @@
 """Answers from a session's best checkpoint."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from pkgutil import resolve_name
 
 import pyarrow as pa
@@ -14,6 +15,7 @@ from textclf.errors import SessionError
 from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_checkpoint
 from textclf.sessions.events import Prediction
 from textclf.sessions.session import Session
+from textclf.sessions.thresholds import OUTDATED, read_thresholds
 from textclf.settings import MODELS
 from textclf.training.learner import CachingScorer, Scorer
 
@@ -28,6 +30,7 @@ class Model:
         )
         self.card, self.epoch, self.decision, self.reading = card, card.epoch, card.decision, card.reading
         self.task, self.labels = card.decision.problem.task, card.decision.problem.labels
+        self.notice: str | None = None  # Set while saved thresholds are outdated, and so not in `decision`.
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         return [Prediction(**record) for record in self.answer(texts).records()]
@@ -35,7 +38,8 @@ class Model:
     def answer(self, texts: Iterable[str]) -> Answers:
         """The same as arrays, which is quicker for many texts."""
         probabilities, understood = self._score(texts)
-        return Answers(self.decision.problem, probabilities, self.decision.answers(probabilities), understood)
+        chosen = self.decision.answers(probabilities)
+        return Answers(self.decision.problem, probabilities, chosen, understood, self.notice)
 
     def predict_proba(self, texts: Iterable[str], *, cache: bool = False) -> Floats:
         """A row for each text and a column for each of `labels`. With `cache`, slow work is kept on disk."""
@@ -49,28 +53,50 @@ class Model:
 
 
 class Predictor(Model):
-    """A session's best model. It is a copy of its own, so it is safe to use while the run goes on."""
+    """A session's best model. It is a copy of its own, so it is safe to use while the run goes on.
+
+    `decision` follows the session's saved thresholds, and `card.decision` is as it was trained.
+    """
 
     def __init__(self, session: Session, *, device: str = "cpu", threads: int = 0) -> None:
         self.session = session
         self._device, self._threads = device, threads
         self._version: tuple[int, int] | None = None
+        self._thresholds_version: tuple[int, int] | None = None
         self.refresh()
 
     def refresh(self) -> bool:
-        """Load a better checkpoint if the run has published one, and say whether it had."""
-        file = self.session.checkpoint_file.stat() if self.session.has_model() else None
-        version = (file.st_ino, file.st_mtime_ns) if file else None
+        """Load a better checkpoint or changed thresholds, if there are any, and say whether there were."""
+        version = _version_of(self.session.thresholds_file)
+        if not self._load_checkpoint() and version == self._thresholds_version:
+            return False
+        saved = read_thresholds(self.session)
+        decision = saved.applied_to(self.card.decision, self._digest) if saved else self.card.decision
+        self.decision, self.notice = decision or self.card.decision, None if decision else OUTDATED
+        self._thresholds_version = version
+        return True
+
+    def _load_checkpoint(self) -> bool:
+        version = _version_of(self.session.checkpoint_file)
         if self._version and version in (self._version, None):
             return False
         checkpoint = read_checkpoint(self.session)
+        digest = checkpoint.digest()
         try:
             super().__init__(checkpoint, read_assets(self.session), self._device, self._threads)
         except (KeyError, ValueError, SafetensorError) as error:
             cause = f"a file in {self.session.model_folder} is missing or broken ({error!s:.80})"
             raise SessionError("Damaged session", cause) from None
-        self._version = version
+        self._version, self._digest = version, digest
         return True
+
+
+def _version_of(path: Path) -> tuple[int, int] | None:
+    try:
+        file = path.stat()
+    except FileNotFoundError:
+        return None
+    return file.st_ino, file.st_mtime_ns
 
 
 def _as_arrow(texts: Iterable[str]) -> Strings:

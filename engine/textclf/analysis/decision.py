@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from textclf.analysis.problem import Floats, Problem, Targets
+from textclf.analysis.problem import ABSTAINS, Floats, Problem, Targets
 from textclf.analysis.ranking import Ranking
 from textclf.analysis.scores import Record
 
@@ -17,7 +17,7 @@ class Decision(Record):
     problem: Problem
     scale: list[float]  # One for all classes, or one a label for multi-label.
     bias: list[float]
-    thresholds: list[float] | None = None
+    thresholds: list[float] | None = None  # One a label. Training sets them for multi-label only.
 
     @classmethod
     def fit(cls, problem: Problem, logits: Floats, targets: Targets, *, calibrate: bool = True) -> Self:
@@ -45,10 +45,30 @@ class Decision(Record):
         return _sigmoid(scores) if self.problem.task == "multilabel" else _softmax(scores)
 
     def answers(self, probabilities: Floats) -> Targets:
-        answers: Targets = (
-            probabilities >= self.thresholds if self.thresholds else probabilities.argmax(axis=1)
-        )
+        """The most probable label that reaches its threshold, or ABSTAINS. Multi-label: all that do."""
+        answers: Targets
+        if not self.thresholds:
+            answers = probabilities.argmax(axis=1)
+        elif self.problem.task == "multilabel":
+            answers = probabilities >= self.thresholds
+        elif (cut := self.plain_threshold) is not None:
+            # One comparison, because rounding could leave both classes just short of theirs.
+            positive = self.problem.labels.index(str(self.problem.positive))
+            answers = np.where(probabilities[:, positive] >= np.float64(cut), positive, 1 - positive)
+        else:
+            reached = probabilities >= self.thresholds
+            answers = np.where(reached.any(axis=1), np.where(reached, probabilities, -1).argmax(1), ABSTAINS)
         return answers
+
+    @property
+    def plain_threshold(self) -> float | None:
+        """The positive class's, where a binary task's two add up to 1. Such a model never abstains."""
+        if self.thresholds and self.problem.positive is not None and abs(sum(self.thresholds) - 1) < 1e-12:
+            return self.thresholds[self.problem.labels.index(self.problem.positive)]
+        return None
+
+    def with_thresholds(self, thresholds: list[float] | None) -> Self:
+        return self.model_copy(update={"thresholds": thresholds})
 
 
 def _sigmoid(scores: Floats) -> Floats:

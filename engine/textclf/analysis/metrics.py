@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textclf.analysis.decision import Decision
-from textclf.analysis.problem import Floats, Problem, Targets, Truth
+from textclf.analysis.problem import ABSTAINS, Floats, Problem, Targets, Truth
 from textclf.analysis.ranking import Ranking
 from textclf.analysis.scores import Baseline, ClassScores, Scores
 
@@ -73,7 +73,8 @@ def _tally(truth: Truth, answers: Targets) -> _Tally:
         counts = [values.sum(axis=0) for values in (targets, answers, targets & answers)]
     else:
         right = answers == targets
-        counts = [np.bincount(values, minlength=classes) for values in (targets, answers, targets[right])]
+        given = answers[answers != ABSTAINS]
+        counts = [np.bincount(values, minlength=classes) for values in (targets, given, targets[right])]
     return _Tally(float(right.mean()), *(values.tolist() for values in counts))
 
 
@@ -88,7 +89,8 @@ def _baseline(problem: Problem, truth: Truth) -> Baseline:
 
 
 def _confusion(targets: Targets, answers: Targets, classes: int) -> list[tuple[int, int, int]]:
-    cells, counts = np.unique(targets.astype(np.int64) * classes + answers, return_counts=True)
+    places = targets.astype(np.int64) * classes + answers
+    cells, counts = np.unique(places[answers != ABSTAINS], return_counts=True)
     return list(zip((cells // classes).tolist(), (cells % classes).tolist(), counts.tolist(), strict=True))
 
 

@@ -16,6 +16,7 @@ from textclf.errors import DataError, SettingsError
 
 Floats = NDArray[np.floating[Any]]
 Targets = NDArray[Any]  # Class indices (N,), or booleans (N, C) for multi-label.
+ABSTAINS = -1  # In place of a class index, where no label reaches its threshold.
 MOST_WEIGHT = 50  # A label with a row or two must not swamp every step that it appears in.
 MAJORITY_SAMPLE_ROWS = 5000
 _POSITIVE_NAMES = ("1", "true", "yes", "positive", "pos", "spam")
@@ -98,9 +99,11 @@ class Problem(Record):
         return np.asarray(weights.clip(max=MOST_WEIGHT))
 
     def names(self, answers: Targets) -> list[Any]:
-        """Each row's label, or list of labels."""
-        labels = np.array(self.labels, dtype=object)
-        return [labels[row].tolist() for row in answers] if answers.ndim == 2 else list(labels[answers])
+        """Each row's label, or list of labels. None where the model abstains."""
+        labels = np.array([*self.labels, None], dtype=object)
+        if answers.ndim == 1:
+            return list(labels[answers])
+        return [labels[:-1][row].tolist() for row in answers]
 
     def class_scores(self, logits: Floats) -> Floats:
         """A score for every class, which for a binary task is one more than the model gives."""

@@ -1,5 +1,6 @@
 """The best weights so far, in one file with all that was fitted beside them, so they change together."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from textclf.sessions.files import match_folder_access, replacing
 from textclf.sessions.session import Session
 from textclf.settings import Settings
 
+DIGEST_SAMPLE = 4096
 Weights = dict[str, NDArray[Any]]
 Assets = dict[str, bytes]  # By file name.
 
@@ -33,6 +35,15 @@ class ModelCard(Record):
 class Checkpoint:
     card: ModelCard
     weights: Weights
+
+    def digest(self) -> str:
+        """Tells checkpoints apart, wherever they are copied, by their calibration and sampled weights."""
+        decision = self.card.decision
+        digest = hashlib.sha256(repr((self.card.epoch, decision.scale, decision.bias)).encode())
+        for name in sorted(self.weights):
+            values = self.weights[name].reshape(-1)
+            digest.update(values[:: len(values) // DIGEST_SAMPLE | 1].tobytes())
+        return digest.hexdigest()[:16]
 
 
 def save_assets(session: Session, assets: Assets) -> None:

@@ -149,10 +149,10 @@ Event = Annotated[
 
 
 class Prediction(Record):
-    label: str | list[str]  # A list for multi-label.
+    label: str | list[str] | None  # A list for multi-label. None where the model abstains.
     confidence: float
     probabilities: dict[str, float]
-    warning: str | None = None  # Set where the model had nothing to go on.
+    warning: str | None = None  # Set where the model had nothing to go on, or saved thresholds are outdated.
 
 
 class Prompt(Timed):

@@ -71,5 +71,7 @@ class Narrator:
         return None
 
 
-def label_text(label: str | list[str]) -> str:
+def label_text(label: str | list[str] | None) -> str:
+    if label is None:
+        return "(abstains)"
     return label if isinstance(label, str) else ", ".join(label) or "(no label)"
