@@ -8,40 +8,56 @@ from textclf.data import Dataset, ReadOptions, Source, from_memory
 from textclf.errors import DataError, SettingsError
 from textclf.evaluation import evaluate_on
 from textclf.prediction import Predictor
+from textclf.repeating import Config
 from textclf.sessions import Result, SessionStore, read_result
 from textclf.sessions.store import PathLike
-from textclf.settings import choose_options, choose_settings
+from textclf.settings import choose_options
 from textclf.training import BackgroundRun, resume_run, start_run
 
 Paths = PathLike | Sequence[PathLike]
 
 
 def train(
-    data: Paths | Iterable[str],
+    data: Paths | Iterable[str] = (),
     labels: Iterable[Any] | None = None,
     *,
     validation: Paths = (),
     test: Paths = (),
+    config: PathLike | None = None,
+    edits: PathLike | None = None,
     name: str | None = None,
     sessions: PathLike | None = None,
+    progress: bool = False,
     **choices: Any,
 ) -> Result:
     """Train a model and save the run as a session.
 
     `data` is what the command takes as DATA or, with `labels`, the texts themselves. `choices` are settings
-    (`model="cnn"`, `epochs=3`) and reading options (`text="body"`). Ctrl-C saves the run before it is raised.
+    (`model="cnn"`, `epochs=3`) and reading options (`text="body"`), which go before those of a
+    `config` file. `progress` shows a bar. Ctrl-C saves the run before it is raised.
     """
     options = {key: choices.pop(key) for key in list(choices) if key in ReadOptions.model_fields}
-    settings = choose_settings(choices)
-    run = start_run(_data(data, labels, options, validation, test), settings, SessionStore(sessions), name)
-    return _result_of(run)
+    saved = Config.read(config) if config else Config()
+    given = _data(data, labels, options, validation, test)
+    if isinstance(given, Source):
+        if not (given := saved.source(given)).data:
+            raise DataError(
+                "No data", advice="Give a path, texts with their labels, or a config that names data."
+            )
+        edits = edits or saved.edits_for(given)
+    run = start_run(given, saved.settings_under(choices), SessionStore(sessions), name, edits)
+    return _result_of(run, progress)
 
 
 def resume(
-    session: PathLike = "latest", *, epochs: int | None = None, sessions: PathLike | None = None
+    session: PathLike = "latest",
+    *,
+    epochs: int | None = None,
+    sessions: PathLike | None = None,
+    progress: bool = False,
 ) -> Result:
     """Go on with a run from its last checkpoint, until `epochs` in all if that is given."""
-    return _result_of(resume_run(SessionStore(sessions).open(session), epochs))
+    return _result_of(resume_run(SessionStore(sessions).open(session), epochs), progress)
 
 
 def load(session: PathLike = "latest", *, sessions: PathLike | None = None, device: str = "cpu") -> Predictor:
@@ -63,8 +79,12 @@ def evaluate(
     return read_result(opened) if data is None else evaluate_on(opened, _data(data, labels, options), device)
 
 
-def _result_of(run: BackgroundRun) -> Result:
+def _result_of(run: BackgroundRun, progress: bool) -> Result:
     try:
+        if progress:
+            from textclf.progress_bar import show_progress
+
+            show_progress(run.session, run.wait)
         run.wait()
     except KeyboardInterrupt:
         run.session.request_stop()

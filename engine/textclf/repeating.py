@@ -4,19 +4,21 @@ import csv
 import io
 import shlex
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from textclf.data.source import Source
+from textclf.data.source import ReadOptions, Source
 from textclf.errors import SettingsError
 from textclf.sessions import Session, Timeline
 from textclf.sessions.store import PathLike
-from textclf.settings import RECIPES, as_typed, choose_options, describe_settings
+from textclf.settings import RECIPES, Settings, as_typed, choose_options, choose_settings, describe_settings
 
 _PARTS = {"files": "data", "validation": "validation", "test": "test"}  # A key of [data], and Source's.
 _PATH_SETTINGS = ("vectors", "encoder")
 _MACHINE_SETTINGS = ("device", "devices", "threads", "precision")
+_OF_ANY_MODEL = ("seed", "validation_share", "test_share", "metric", "positive", "share_with_group")
 _OWN_FLAGS = ("model", "recipe", "epochs", "seed", "device", "devices")
 
 
@@ -38,6 +40,8 @@ class Config:
             cause = f"{file}: {getattr(error, 'strerror', error)}"
             raise SettingsError("Cannot read the config", cause, "It must be TOML, in UTF-8.") from None
         settings = _underscored(settings)
+        if misplaced := sorted(settings.keys() & {*ReadOptions.model_fields, *_PARTS, "edits"}):
+            raise SettingsError("Misplaced option", f"{misplaced[0]} in {file}", "Put it under [data].")
         data = settings.pop("data", {})
         options = _underscored(data) if isinstance(data, dict) else {"files": data}
         parts = {
@@ -70,18 +74,27 @@ class Config:
             }
         if not (source := manifest.source):
             return Config(settings)
-        parts = {part: names for part in _PARTS.values() if (names := getattr(source, part))}
         edits = str(session.edits_file) if manifest.edits else "none"
-        return Config(settings, parts, source.options.model_dump(exclude_defaults=True), edits)
+        return Config(settings, _parts_of(source), source.options.model_dump(exclude_defaults=True), edits)
 
-    def source(self, given: Source | None) -> Source | None:
+    def source(self, given: Source) -> Source:
         """What was `given` goes before the file. Other data does not take the file's splits."""
-        given = given or Source(data=())
-        parts = {part: names for part in _PARTS.values() if (names := getattr(given, part))}
-        if "data" not in (parts := parts if given.data else self.parts | parts):
-            return None
+        parts = _parts_of(given) if given.data else {"data": ()} | self.parts | _parts_of(given)
         options = choose_options(self.options | given.options.model_dump(exclude_defaults=True))
         return Source(**parts, options=options)
+
+    def edits_for(self, source: Source) -> str | None:
+        """The file's edits go with the file's data."""
+        return self.edits if self.parts.get("data", source.data) == source.data else None
+
+    def settings_under(self, given: Mapping[str, Any]) -> Settings:
+        """What was `given` goes before the file. Another model takes only how rows are split and scored."""
+        given = {name: value for name, value in given.items() if value is not None}
+        own = self.settings
+        names = ("model", "recipe")
+        if own.keys() & names and any(given[name] != own.get(name) for name in given.keys() & names):
+            own = {name: value for name, value in own.items() if name in _OF_ANY_MODEL}
+        return choose_settings(own | given)
 
     def toml(self) -> str:
         import tomli_w
@@ -105,6 +118,10 @@ class Config:
                 typed = as_typed(value)
                 words += [f"--{name}", typed] if name in _OWN_FLAGS else ["--set", f"{name}={typed}"]
         return shlex.join(words)
+
+
+def _parts_of(source: Source) -> dict[str, tuple[str, ...]]:
+    return {part: names for part in _PARTS.values() if (names := getattr(source, part))}
 
 
 def _option(flag: str, value: Any) -> list[str]:

@@ -49,6 +49,7 @@ class Edited:
     source: "Dataset"  # As it was read.
     renamed: "Dataset"  # The same rows, with only the edits to classes.
     rows: Indices  # Those of the source that are left.
+    file: str
     log: str  # The edits, as their file holds them.
     summary: str
 

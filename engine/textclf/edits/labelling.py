@@ -99,7 +99,7 @@ class Labelling:
             groups=None if source.groups is None else source.groups[kept],
             times=None if source.times is None else source.times[kept],
             notices=(*source.notices, *log.notices, f"With the edits in {file}: {summary}."),
-            edited=Edited(source, renamed, np.flatnonzero(kept), log.text(), summary),
+            edited=Edited(source, renamed, np.flatnonzero(kept), file, log.text(), summary),
         )
 
     def _names(self, target: Any) -> str | list[str]:

@@ -113,6 +113,7 @@ def _recipe_settings(recipe: str | None) -> dict[str, Any]:
 def _require_known(noun: str, name: str, known: Iterable[str]) -> None:
     names = list(known)
     if name not in names:
+        name = str(name)
         initials = [other for other in names if name == "".join(word[0] for word in other.split("_"))]
         close = initials or get_close_matches(name, names, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textclf.data.source import ReadOptions, Source
+from textclf_tui.cli.completing import PATH
 from textclf_tui.cli.console import note, print_json, print_json_lines, print_table, say
 from textclf_tui.cli.options import DataCommand, json_option, source_options
 from textclf_tui.display import percent
@@ -20,7 +21,7 @@ BLOCK_ROWS = 10_000
 
 
 @click.command(cls=DataCommand, epilog="Example: textclf-tui inspect reviews.csv --label stars")
-@click.argument("data", nargs=-1, required=True)
+@click.argument("data", nargs=-1, required=True, type=PATH)
 @click.option("--rows", "list_rows", is_flag=True, help="Print every usable row as JSON Lines.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Of the splits.")
 @json_option

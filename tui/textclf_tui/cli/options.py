@@ -8,14 +8,16 @@ from typing import Any, get_args, get_origin
 import click
 
 from textclf.data.source import ReadOptions, Source
+from textclf_tui.cli.completing import DEVICE, PATH
 
 Command = Callable[..., Any]
 _METAVARS = {"text": "COLUMN", "label": "COLUMN", "classes": "A,B", "limit": "N"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
-device_option = click.option("--device", metavar="D", help="auto, cpu, mps, cuda or cuda:N.")
+device_option = click.option("--device", type=DEVICE, metavar="D", help="auto, cpu, mps, cuda or cuda:N.")
 edits_option = click.option(
     "--edits",
+    type=PATH,
     metavar="FILE",
     help="Label edits to use, or none.  [default: those kept for DATA beside the sessions]",
 )
@@ -53,7 +55,10 @@ def sessions_option(command: Command) -> Command:
 
 
 def source_options(*, splits: bool = False) -> Callable[[Command], Command]:
-    """Gives the command `source`, made from its `data` parameter and these options; None without data."""
+    """Gives the command `source`, made from its `data` parameter and these options; None without data.
+
+    What a `config` parameter holds fills in what was not given.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -64,19 +69,20 @@ def source_options(*, splits: bool = False) -> Callable[[Command], Command]:
 
             given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
             given["classes"] = [name.strip() for names in given["classes"] for name in _split_commas(names)]
-            if not data and (
-                validation or test or any(value not in (None, (), []) for value in given.values())
-            ):
-                raise click.UsageError("Options for reading data need DATA to read.")
             parts = {"data": tuple(data), "validation": tuple(validation), "test": tuple(test)}
-            return command(
-                source=Source(**parts, options=choose_options(given)) if data else None, **arguments
-            )
+            source = Source(**parts, options=choose_options(given))
+            if config := arguments.get("config"):
+                source = config.source(source)
+            if not source.data and (source.names or source.options.model_dump(exclude_defaults=True)):
+                raise click.UsageError("Options for reading data need DATA to read.")
+            return command(source=source if source.data else None, **arguments)
 
         for name in reversed(ReadOptions.model_fields):
             with_source = _read_option(name)(with_source)
         for split in ("test", "validation") if splits else ():
-            add = click.option(f"--{split}", multiple=True, metavar="DATA", help=f"The {split} split.")
+            add = click.option(
+                f"--{split}", multiple=True, type=PATH, metavar="DATA", help=f"The {split} split."
+            )
             with_source = add(with_source)
         return with_source
 

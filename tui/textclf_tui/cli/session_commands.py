@@ -9,6 +9,7 @@ import click
 
 from textclf import TextclfError
 from textclf.data.source import Source
+from textclf_tui.cli.completing import PATH, SESSION
 from textclf_tui.cli.console import note, print_json, print_table, say
 from textclf_tui.cli.options import DataCommand, json_option, sessions_option, source_options
 from textclf_tui.display import percent
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @click.command("open", cls=DataCommand, epilog="Example: textclf-tui tickets.csv")
-@click.argument("data", nargs=-1)
+@click.argument("data", nargs=-1, type=PATH)
 @sessions_option
 @source_options(splits=True)
 def open_workbench(source: Source | None, store: "SessionStore") -> None:
@@ -68,7 +69,7 @@ def sessions(store: "SessionStore", as_json: bool) -> None:
 
 
 @click.command(epilog="Example: textclf-tui replay latest --speed 4")
-@click.argument("session")
+@click.argument("session", type=SESSION)
 @click.option("--speed", type=click.FloatRange(0.01, 10_000), default=1, metavar="X", help="Times real time.")
 @sessions_option
 @json_option
@@ -96,7 +97,7 @@ def replay(session: str, speed: float, store: "SessionStore", as_json: bool) -> 
 
 
 @click.command(epilog="Example: textclf-tui attach tickets")
-@click.argument("session", default="latest")
+@click.argument("session", type=SESSION, default="latest")
 @sessions_option
 @json_option
 def attach(session: str, store: "SessionStore", as_json: bool) -> None:
@@ -123,7 +124,7 @@ def attach(session: str, store: "SessionStore", as_json: bool) -> None:
 
 
 @click.command(epilog="Example: textclf-tui stop latest")
-@click.argument("session")
+@click.argument("session", type=SESSION)
 @sessions_option
 @json_option
 def stop(session: str, store: "SessionStore", as_json: bool) -> None:
