@@ -115,7 +115,7 @@ def _require_known(noun: str, name: str, known: Iterable[str]) -> None:
     if name not in names:
         name = str(name)
         initials = [other for other in names if name == "".join(word[0] for word in other.split("_"))]
-        close = initials or get_close_matches(name, names, n=1)
+        close = initials or get_close_matches(name.casefold(), names, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(names)}."
         raise SettingsError(f"Unknown {noun}", name, advice)
 
