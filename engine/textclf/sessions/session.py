@@ -1,6 +1,7 @@
 """One run's folder: its files, its state, and the requests that steer it."""
 
 import errno
+import os
 import shutil
 import time
 from functools import cached_property
@@ -18,6 +19,7 @@ from textclf.sessions.liveness import is_held
 
 FORMAT_VERSION = 1
 MANIFEST = "session.json"
+SEARCH_LOG = "search.jsonl"
 MAX_NAME_BYTES = 120
 RecordT = TypeVar("RecordT", bound=Record)
 
@@ -37,6 +39,7 @@ class Manifest(Versioned):
     settings: dict[str, Any]  # Only those that the user or a recipe chose, and always the model.
     schedule_start: int = 0  # The step at which the run was last extended.
     edits: str = ""  # What its label edits changed, in words. The edits themselves are in the session too.
+    trial: int = 0  # Its number, from 1, if a search made it.
 
     @property
     def model(self) -> str:
@@ -74,6 +77,7 @@ class Session:
         self.last_state_file = self.path / "last.safetensors"
         self.model_folder = self.path / "model"
         self.checkpoint_file = self.model_folder / "best.safetensors"
+        self.trials_folder = self.path.parent / f"{self.name}.trials"
 
     def __repr__(self) -> str:
         return f"Session({str(self.path)!r})"
@@ -125,6 +129,21 @@ class Session:
     def has_model(self) -> bool:
         return self.checkpoint_file.exists()
 
+    def has_trials(self) -> bool:
+        """Whether it is the winner, or the best so far, of a search whose other trials lie beside it."""
+        return os.path.exists(self.trials_folder / SEARCH_LOG)  # noqa: PTH110 - False for a colleague's.
+
+    def winner(self) -> "Session | None":
+        """For a trial that has not won, the session that has."""
+        is_trial = self.path.parent.suffix == ".trials" and (self.path.parent / SEARCH_LOG).exists()
+        return Session(self.path.parent.with_suffix("")) if is_trial else None
+
+    def refuse_lost_trial(self) -> None:
+        if (winner := self.winner()) and not self.has_model() and not self.is_running():
+            cause = f"{self.name} is a trial that lost, and only its curves were kept"
+            advice = f"Use the winner, {winner.name}, or train again with this trial's settings."
+            raise SessionError("No model", cause, advice)
+
     def predictions_file(self, split: SplitName) -> Path:
         return self.path / f"{split}.parquet"
 
@@ -153,10 +172,19 @@ class Session:
         self._require_idle("renamed")
         if name == self.name:
             return self
-        return move_folder(self.path, name)
+        if not self.has_trials():
+            return move_folder(self.path, name)
+        check_name(name)
+        if (taken := Session(self.path.with_name(name)).trials_folder).exists():
+            raise NameTakenError(taken)
+        renamed = move_folder(self.path, name)
+        self.trials_folder.rename(renamed.trials_folder)
+        return renamed
 
     def delete(self) -> None:
         self._require_idle("deleted")
+        if self.has_trials():
+            shutil.rmtree(self.trials_folder)
         if self.path.is_symlink():
             self.path.unlink()
         else:
@@ -191,15 +219,18 @@ def check_name(name: str) -> None:
 def move_folder(folder: Path, name: str) -> Session:
     """A rename fails where a folder has anything in it, so two processes cannot get one name."""
     check_name(name)
+    if (moved := Session(folder.with_name(name))).has_trials():  # It would pass for their winner.
+        raise NameTakenError(moved.path if moved.path.exists() else moved.trials_folder)
     try:
-        return Session(folder.rename(folder.with_name(name)))
+        return Session(folder.rename(moved.path))
     except OSError as error:
         if error.errno not in (errno.EEXIST, errno.ENOTEMPTY, errno.ENOTDIR, errno.EISDIR):
             raise
-        raise NameTakenError(
-            "Name taken", f"{folder.with_name(name)} exists", "Choose another name."
-        ) from None
+        raise NameTakenError(moved.path) from None
 
 
 class NameTakenError(SessionError):
     """Another session, or some other file, has that name."""
+
+    def __init__(self, taken: Path) -> None:
+        super().__init__("Name taken", f"{taken} exists", "Choose another name.")

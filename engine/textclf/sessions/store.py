@@ -45,7 +45,8 @@ class SessionStore:
                 if edits:
                     write_text(staged.edits_file, edits)
                 if name is None:
-                    return self._move_to_numbered(staged.path, f"{manifest.data_name[:24]}-{manifest.model}")
+                    kind = "tuned" if manifest.trial else manifest.model
+                    return self._move_to_numbered(staged.path, f"{manifest.data_name[:24]}-{kind}")
                 return move_folder(staged.path, name)
         except OSError as error:
             advice = "Choose another folder with --sessions."
@@ -59,13 +60,18 @@ class SessionStore:
         return sorted(found, key=lambda listing: listing.created, reverse=True)
 
     def open(self, reference: PathLike, *, finished: bool = False) -> Session:
-        """Find a session by name, path or `latest`, which `finished` limits to finished runs."""
+        """Find a session by name, path or `latest`, which `finished` limits to finished runs.
+
+        `finished` is for those who need a model, so it also refuses a trial that has lost its own.
+        """
         if reference == "latest":
             return self._latest(finished)
         for folder in (self.root / reference, Path(reference).expanduser()):
             if (folder / MANIFEST).exists():
                 session = Session(Path(os.path.normpath(folder.absolute())))
                 session.manifest  # noqa: B018 - Refuses a damaged or newer session now.
+                if finished:
+                    session.refuse_lost_trial()
                 return session
         advice = "`textclf-tui sessions` lists them."
         raise SessionError("No such session", f"{os.fspath(reference)} (looked in {self.root})", advice)

@@ -26,7 +26,7 @@ class BackgroundRun:
     """It is queued until this process's earlier runs have ended."""
 
     def __init__(self, claim: Claim, team: "Team | None" = None) -> None:
-        self.session = claim.session
+        self.session, self._team = claim.session, team
         self.failure: TextclfError | None = None  # Any.
         self.error: TextclfError | None = None  # One that the log could not take, such as a full disk.
         self.handed_back: Claim | None = None  # Set, still locked, if it ended for another process to go on.
@@ -34,19 +34,34 @@ class BackgroundRun:
         with _joining:
             earlier = list(_unfinished)
             _unfinished.append(self)
-        threading.Thread(target=self._run, args=(claim, earlier, team), name="textclf-run").start()
+        threading.Thread(target=self._run, args=(claim, earlier), name="textclf-run").start()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the run has ended."""
         return self._done.wait(seconds)
 
-    def _run(self, claim: Claim, earlier: list["BackgroundRun"], team: "Team | None") -> None:
+    def request_stop(self) -> None:
+        self.session.request_stop()
+
+    def _execute(self, claim: Claim) -> TextclfError | None:
+        devices = Settings.model_validate(claim.session.manifest.settings).devices
+        if len(devices) > 1 and not self._team:
+            from textclf.training.ranks.launching import run_ranks
+
+            return run_ranks(claim.session, claim.lock, len(devices))
+        return Runner(claim.session, claim.plan, self._team).run()
+
+    def _give_up_turn(self) -> None:
+        if self.session.stop_file.exists():
+            Recorder(self.session).record_end("stopped")
+
+    def _run(self, claim: Claim, earlier: list["BackgroundRun"]) -> None:
         session = self.session
         try:
             if self._wait_for_turn(earlier):
-                self.failure = _execute(claim, team)
-            elif session.stop_file.exists():
-                Recorder(session).record_end("stopped")
+                self.failure = self._execute(claim)
+            else:
+                self._give_up_turn()
             if session.hand_over_file.exists() and session.status().state in ACTIVE_STATES:
                 self.handed_back = Claim(session, claim.lock)
         except Exception as error:
@@ -89,12 +104,3 @@ def unfinished_runs() -> list[BackgroundRun]:
     """This process's run and those queued behind it, in order."""
     with _joining:
         return list(_unfinished)
-
-
-def _execute(claim: Claim, team: "Team | None") -> TextclfError | None:
-    devices = Settings.model_validate(claim.session.manifest.settings).devices
-    if len(devices) > 1 and not team:
-        from textclf.training.ranks.launching import run_ranks
-
-        return run_ranks(claim.session, claim.lock, len(devices))
-    return Runner(claim.session, claim.plan, team).run()

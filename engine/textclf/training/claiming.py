@@ -49,21 +49,34 @@ def claim_new(
 ) -> Claim:
     """The data's own label edits are used, unless `edits` names a file of others, or is `none`."""
     began = time.perf_counter()
-    chosen = _checked(settings)
+    chosen = checked(settings)
     plan = Plan.make(with_edits(read_for(data, settings), store, edits), settings)
+    return claim_planned(plan, chosen, store, name, read_seconds=time.perf_counter() - began)
+
+
+def claim_planned(
+    plan: Plan,
+    chosen: dict[str, Any],
+    store: SessionStore,
+    name: str | None,
+    *,
+    read_seconds: float = 0,
+    trial: int = 0,
+) -> Claim:
+    """`chosen` are settings that have been `checked`."""
     edited = plan.dataset.edited
     manifest = Manifest(
         created=time.time(),
         data_name=plan.dataset.name,
         fingerprint=plan.dataset.unedited.fingerprint,
-        read_seconds=time.perf_counter() - began,
+        read_seconds=read_seconds,
         source=plan.dataset.source,
         settings=chosen,
         edits=edited.summary if edited else "",
+        trial=trial,
     )
-    session = store.create(
-        manifest, name, shared=settings.share_with_group, edits=edited.log if edited else ""
-    )
+    shared = chosen.get("share_with_group", False)
+    session = store.create(manifest, name, shared=shared, edits=edited.log if edited else "")
     return Claim(session, RunLock(session.lock_file), plan)
 
 
@@ -75,7 +88,7 @@ def claim_named(
     session = Session(store.root / name)
     if not session.manifest_file.exists():
         return claim_new(source, settings, store, name, edits)
-    asked, saved = (Settings.model_validate(each) for each in (_checked(settings), session.manifest.settings))
+    asked, saved = (Settings.model_validate(each) for each in (checked(settings), session.manifest.settings))
     for setting in Settings.model_fields:
         now, before = getattr(asked, setting), getattr(saved, setting)
         if now != before and setting not in MAY_CHANGE:
@@ -87,6 +100,7 @@ def claim_named(
 
 def claim_again(session: Session, changes: Mapping[str, Any], dataset: Dataset | None = None) -> Claim:
     """`changes` are among MAY_CHANGE. `dataset` is the same data, perhaps from another place."""
+    session.refuse_lost_trial()
     claim = Claim(session, RunLock(session.lock_file))
     try:
         changes = {name: value for name, value in changes.items() if value is not None}
@@ -110,7 +124,7 @@ def _changed(session: Session, changes: dict[str, Any]) -> Manifest:
         for name, value in manifest.settings.items()
         if not (name == "devices" and "device" in changes)
     }
-    settings = _checked(choose_settings(kept | changes))
+    settings = checked(choose_settings(kept | changes))
     planned = manifest.settings.get("epochs", run.started.epochs if run.started else None)
     if changes.get("epochs", planned) == planned and session.status().state != "finished":
         return manifest.model_copy(update={"settings": settings})
@@ -123,7 +137,7 @@ def _changed(session: Session, changes: dict[str, Any]) -> Manifest:
     return manifest.model_copy(update={"settings": settings, "schedule_start": step})
 
 
-def _checked(settings: Settings) -> dict[str, Any]:
+def checked(settings: Settings) -> dict[str, Any]:
     """The settings to save, once what they name is known to be here, with paths made absolute."""
     chosen = settings.chosen() | {"model": settings.model}
     if settings.devices or settings.device not in ("auto", "cpu") or settings.precision == "bfloat16":

@@ -37,6 +37,11 @@ class Recorder:
         if changes := self._changes(event):
             self._update(changes)
 
+    def reopen(self) -> None:
+        """Go on with a run that had ended or was waiting. The time since its last event does not count."""
+        append_record(self._session.events_file, Queued())
+        self._update({"state": "running"})
+
     def record_end(self, state: State, error: TextclfError | None = None) -> None:
         failure = Failure(title=error.title, cause=error.cause, advice=error.advice) if error else None
         self.record(Ended(state=state, failure=failure))

@@ -19,7 +19,7 @@ from textclf.training.learner import Resumption
 from textclf.training.plan import Plan
 from textclf.training.recorder import Recorder
 from textclf.training.saving import Saver
-from textclf.training.testing import score_test_split
+from textclf.training.testing import final_scores
 
 if TYPE_CHECKING:
     from textclf.training.ranks.team import Team
@@ -30,8 +30,10 @@ PAUSE_POLL_SECONDS = 0.1
 class Runner:
     """Needs only the session's folder, and goes on from its last checkpoint if it has one."""
 
-    def __init__(self, session: Session, plan: Plan | None = None, team: "Team | None" = None) -> None:
-        self._session, self._given_plan, self._team = session, plan, team
+    def __init__(
+        self, session: Session, plan: Plan | None = None, team: "Team | None" = None, *, testing: bool = True
+    ) -> None:
+        self._session, self._given_plan, self._team, self._testing = session, plan, team, testing
         self._recorder = Recorder(session)
         self._record = self._recorder.record
         self._best: Scores | None = None
@@ -49,8 +51,9 @@ class Runner:
         if state is None:
             return None
         try:
-            if self._best:
-                self._test(self._best)
+            if self._best and self._testing:
+                for event in final_scores(self._session, self._plan, self._settings, self._best):
+                    self._record(event)
         except Exception as error:
             failure = failure or TextclfError.wrap(error)
         try:
@@ -135,12 +138,3 @@ class Runner:
         if must_end := session.is_told_to_end():
             saver.save_last()
         return must_end
-
-    def _test(self, validation: Scores) -> None:
-        headline = validation
-        if len(self._plan.splits.rows(Split.TEST)):
-            self._record(Phase(name="Testing"))
-            self._record(tested := score_test_split(self._session, self._plan, self._settings))
-            headline = tested.scores
-        if warning := headline.warning():
-            self._record(Notice(text=warning))

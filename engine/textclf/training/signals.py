@@ -2,11 +2,14 @@
 
 import signal
 from collections.abc import Sequence
+from typing import Protocol
 
-from textclf.sessions.session import Session
+
+class Stoppable(Protocol):
+    def request_stop(self) -> None: ...
 
 
-def stop_on_signals(sessions: Sequence[Session]) -> list[int]:
+def stop_on_signals(runs: Sequence[Stoppable]) -> list[int]:
     """Returns a list that each signal is added to. A second Ctrl-C kills; SIGTERM often comes twice."""
     received: list[int] = []
 
@@ -14,8 +17,8 @@ def stop_on_signals(sessions: Sequence[Session]) -> list[int]:
         received.append(number)
         if number == signal.SIGINT:
             signal.signal(number, signal.SIG_DFL)
-        for session in sessions:
-            session.request_stop()
+        for run in runs:
+            run.request_stop()
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)

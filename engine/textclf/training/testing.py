@@ -1,5 +1,7 @@
 """Scoring a run's saved model on its test split, which is first looked at here, once every choice is made."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from textclf.analysis.metrics import score
@@ -7,14 +9,24 @@ from textclf.analysis.scores import Scores
 from textclf.data import Split
 from textclf.data.arrays import to_arrow
 from textclf.prediction import Predictor
-from textclf.sessions.events import Tested
+from textclf.sessions.events import Event, Notice, Phase, Tested
 from textclf.sessions.rows import save_predictions
 from textclf.sessions.session import Session
 from textclf.settings import Settings
 from textclf.training.plan import Plan
 
 
-def score_test_split(session: Session, plan: Plan, settings: Settings) -> Tested:
+def final_scores(session: Session, plan: Plan, settings: Settings, validation: Scores) -> Iterator[Event]:
+    headline = validation
+    if len(plan.splits.rows(Split.TEST)):
+        yield Phase(name="Testing")
+        yield (tested := _score_test_split(session, plan, settings))
+        headline = tested.scores
+    if warning := headline.warning():
+        yield Notice(text=warning)
+
+
+def _score_test_split(session: Session, plan: Plan, settings: Settings) -> Tested:
     texts, truth = plan.rows_of(Split.TEST)
     predictor = Predictor(session, device=settings.device, threads=settings.threads)
     probabilities = predictor.predict_proba(texts, cache=True)
