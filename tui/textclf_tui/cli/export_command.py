@@ -1,0 +1,62 @@
+"""`export`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from textclf.export.formats import FORMATS, format_of
+from textclf_tui.cli.console import note, print_json, say
+from textclf_tui.cli.options import json_option, sessions_option
+from textclf_tui.export_summary import summary
+
+if TYPE_CHECKING:
+    from textclf.sessions import SessionStore
+
+_FORMATS = "\n".join(f"{name:8}{each.summary}" for name, each in FORMATS.items())
+
+
+@click.command(
+    epilog=f"\b\n{_FORMATS}\n\nExample: textclf-tui export latest --format onnx --output served-model"
+)
+@click.argument("session")
+@click.option(
+    "--format",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    metavar="F",
+    help="One of those below.  [default: what the output's ending says]",
+)
+@click.option(
+    "--output",
+    type=click.Path(readable=False),
+    help="A folder for a model, else a file.  [default: named after the session, in this folder]",
+)
+@click.option("--force", is_flag=True, help="Replace a file, or an earlier export.")
+@sessions_option
+@json_option
+def export(
+    session: str, format: str | None, output: str | None, force: bool, store: "SessionStore", as_json: bool
+) -> None:
+    """Take a session's model, report, curves or settings out."""
+    if not (format or format_of(output)):
+        raise click.UsageError(f"Give --format: one of {', '.join(FORMATS)}.")
+    if output == "-":
+        raise click.UsageError("An export is a file or a folder, so --output cannot be -.")
+    opened = store.open(session, finished=True)
+    if session == "latest":
+        note(f"Session {opened.name}")
+
+    from textclf.export import export_session
+
+    def progress(phase: str) -> None:
+        if sys.stderr.isatty():
+            note(f"{phase}…")
+
+    exported = export_session(opened, format, output, force=force, progress=progress)
+    for notice in exported.notices:
+        note(f"Notice: {notice}")
+    if as_json:
+        print_json(exported.model_dump())
+    else:
+        for line in summary(exported):
+            say(line)
