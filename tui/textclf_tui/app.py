@@ -1,11 +1,12 @@
-"""The workbench: five panes around one data set and one open run.
+"""The workbench: six panes around one data set and one open run.
 
-A pane reaches the app as `self.workbench`. The Data pane uses it in four ways:
+A pane reaches the app as `self.workbench`. The Data pane uses it in these ways:
 
 - `workbench.use_dataset(dataset)` hands over the whole `Dataset` once it is loaded, and `None` when it starts
   to load another. The t key trains on it. Given no source, the pane loads the built-in sample.
 - `workbench.settings` is the Train form's last valid `Settings`. To follow it, call
   `self.watch(self.workbench, "settings", callback)`.
+- `workbench.edits` sums up the label edits that a run on that data would use. Audit keeps it current.
 - `workbench.open_in_predict(text)` shows the Predict pane with that text in its prompt.
 - `workbench.label_colour(label, labels)` is the label's colour, as a style for `Content`.
 
@@ -19,6 +20,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
@@ -35,6 +37,7 @@ from textclf.errors import TextclfError
 from textclf.sessions import Session, SessionStore
 from textclf.settings import Settings
 from textclf_tui.display import shown
+from textclf_tui.key_order import handle_now
 from textclf_tui.keys import KeyEntry, key_table
 from textclf_tui.runs import Runs
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, ErrorDialog
@@ -59,6 +62,7 @@ TABS = {
     "evaluate": "textclf_tui.screens.evaluate:EvaluateScreen",
     "predict": "textclf_tui.screens.predict:PredictScreen",
     "sessions": "textclf_tui.screens.sessions:SessionsScreen",
+    "audit": "textclf_tui.screens.audit:AuditScreen",
 }
 PREPARE_SECONDS = 0.3
 WARM_UP_SECONDS = 2.0  # After the data is shown. Someone who is only after a saved session has left by then.
@@ -68,7 +72,7 @@ KEEP_RUNNING = Choice("background", "Keep running", "b")
 
 class Workbench(App[None], inherit_bindings=False):
     TITLE = "textclf"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", *(p.name for p in Path(__file__).parent.glob("*.tcss") if p.stem != "app")]  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
@@ -98,6 +102,7 @@ class Workbench(App[None], inherit_bindings=False):
     ]
 
     dataset: var[Dataset | None] = var(None)
+    edits: var[str] = var("", init=False)
     settings: var[Settings] = var(Settings, init=False)
     braille: var[bool] = var(has_braille)
 
@@ -140,6 +145,14 @@ class Workbench(App[None], inherit_bindings=False):
         for turn, tab in enumerate(list(TABS)[1:]):
             self.set_timer(PREPARE_SECONDS * (turn + 2), partial(self._prepare, tab))
 
+    async def on_event(self, event: events.Event) -> None:
+        pane = self.panes.get(self.tab)
+        if isinstance(event, events.Key) and not event.is_forwarded and pane and pane.keys_in_order:
+            await pane.ready_for_key()
+            await handle_now(self, event)
+        else:
+            await super().on_event(event)
+
     def on_resize(self, event: events.Resize) -> None:
         self._too_small.display = event.size.width < SMALLEST.width or event.size.height < SMALLEST.height
 
@@ -147,7 +160,7 @@ class Workbench(App[None], inherit_bindings=False):
         self.set_timer(WARM_UP_SECONDS, self._warm_up)
 
     def use_dataset(self, dataset: Dataset | None) -> None:
-        self.dataset = dataset
+        self.edits, self.dataset = "", dataset
         if dataset and "train" in self.panes:
             cast("TrainScreen", self.panes["train"]).form.forget_other_classes(dataset.labels)
         self.show_run()

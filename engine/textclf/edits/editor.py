@@ -57,12 +57,13 @@ class Editor:
             raise DataError("No such class", clip(old))
         return self._make(Rename(old=old, new=_class_name(new)))
 
-    def undo(self) -> Edit | None:
-        """Take back the last edit, even one from an earlier day, and return it."""
+    def undo(self, edit: Edit | None = None) -> Edit | None:
+        """Take back this edit or else the last, even one from an earlier day, and return it."""
         if not self.edits:
             return None
-        append_record(self._file(), Undo(edit=self.edits[-1].id), durable=True)
-        undone = self.edits.pop()
+        undone = edit or self.edits[-1]
+        append_record(self._file(), Undo(edit=undone.id), durable=True)
+        self.edits[:] = [each for each in self.edits if each.id != undone.id]
         self.labelling.start_again(self.edits)
         return undone
 

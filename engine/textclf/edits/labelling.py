@@ -65,8 +65,10 @@ class Labelling:
 
     @property
     def relabelled(self) -> Mask:
-        differs: Mask = (self.targets != self.given).reshape(len(self.source), -1).any(axis=1)
-        return differs & self.source.labelled & ~self.dropped
+        rows: Mask = self.reviewed & self.source.labelled & ~self.dropped
+        differs = self.targets[rows] != self.given[rows]
+        rows[rows] = differs.any(axis=1) if self.multilabel else differs
+        return rows
 
     @property
     def newly_labelled(self) -> Mask:

@@ -1,1 +1,1 @@
-"""The five panes and the dialogs."""
+"""The six panes and the dialogs."""

@@ -1,4 +1,4 @@
-"""What the five panes have in common."""
+"""What the panes have in common."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -14,8 +14,10 @@ class Pane(Container, can_focus=True):
     """One tab's content. Its `BINDINGS`, and those of its focused widget, fill the key bar and the help.
 
     A binding's description is its name in the key bar, and its tooltip is its line in the help.
-    The app keeps these keys: 1 to 5, F1 to F5, t, y, q, ?, its ctrl keys, and escape unless a pane binds it.
+    The app keeps these keys: 1 to 6, F1 to F6, t, y, q, ?, its ctrl keys, and escape unless a pane binds it.
     """
+
+    keys_in_order = False  # Finish each key's work before the next key is read: see `key_order`.
 
     @property
     def workbench(self) -> "Workbench":
@@ -23,6 +25,9 @@ class Pane(Container, can_focus=True):
 
     def show_run(self, run: OpenRun | None) -> None:
         """Called when the pane comes into view, and while it is in view, whenever the open run changes."""
+
+    async def ready_for_key(self) -> None:
+        """With `keys_in_order`, the next key waits for this."""
 
     def text_to_copy(self) -> str:
         run = self.workbench.runs.open

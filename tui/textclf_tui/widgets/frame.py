@@ -12,6 +12,7 @@ from textclf_tui.widgets.text import centred, clickable, fitted, key_hint
 
 GAP = Content("  ")
 SMALLEST = Size(72, 20)
+SPACED_TABS, ROOMY_TABS = 90, 120  # Columns from which the tabs spread out and still leave a run's name room.
 
 
 def is_typing(focused: Widget | None) -> bool:
@@ -40,18 +41,20 @@ class TabBar(LineView):
     def draw(self, width: int, height: int) -> list[Content]:
         # In a text field a digit is text, so the tabs show the keys that work there.
         prefix = " F" if is_typing(self.screen.focused) else " "
-        line = Content.styled(" textclf ", "bold $primary") if width >= 100 else Content()
+        roomy = width >= ROOMY_TABS
+        line = Content.styled(" textclf ", "bold $primary") if roomy else Content()
         for number, name in enumerate(self._tabs, 1):
             active = name == self.active
             tab = Content.assemble(
                 (f"{prefix}{number} ", "" if active else "$accent"),
-                (f"{name.title()} ", "" if active else "$muted"),
-            ).pad(width >= 100, width >= 100)
+                (name.title(), "" if active else "$muted"),
+            ).pad(roomy, roomy + (active or width >= SPACED_TABS))
             if active:
                 tab = tab.stylize("bold reverse $primary")
             line += clickable(tab, f"app.show_tab({name!r})")
         room = width - line.cell_length - 1
-        status = next((text for text in self.status if text.cell_length < room), Content())
+        shortest = [text[:1] for text in self.status[-1:]]  # The state's symbol.
+        status = next((text for text in (*self.status, *shortest) if text.cell_length < room), Content())
         return [line + fitted(status, room, "right")]
 
 

@@ -44,21 +44,23 @@ def table_title(browser: Browser | None, selection: Selection | None) -> Content
     )
 
 
-def table_footnote(browser: Browser | None, loading: Source | None) -> Content:
+def table_footnote(browser: Browser | None, loading: Source | None, edits: str) -> Content:
     if loading:
         return _DOT.join([plain(f"Reading {source_name(loading)}…", "$accent"), key_hint("esc", "cancel")])
     if not browser:
         return Content()
+    notices = notices_of(browser)
+    hint = Content.assemble(("n ", "bold $accent"), (counted(len(notices), "notice"), "$warning"))
+    noted = [clickable(hint, "app.simulate_key('n')")] * bool(notices)
+    if edits:
+        audit = key_hint("6", "Audit", "app.show_tab('audit')")
+        return _DOT.join([audit, plain(f"Runs use edits not shown here: {edits}", "$warning"), *noted])
     if browser.dataset.source == SAMPLE:
         hints = [key_hint("t", "trains on it"), key_hint("o", "opens your own data")]
         return _DOT.join([plain("A model-written sample"), *hints])
     reading = browser.dataset.reading
     roles = f"{clip(' + '.join(reading.text), 24)} → {clip(', '.join(reading.label), 20) or 'no label'}"
-    facts = [plain(reading.format), plain(roles)]
-    if notices := notices_of(browser):
-        hint = Content.assemble(("n ", "bold $accent"), (counted(len(notices), "notice"), "$warning"))
-        facts.append(clickable(hint, "app.simulate_key('n')"))
-    return _DOT.join(facts)
+    return _DOT.join([plain(reading.format), plain(roles), *noted])
 
 
 def row_title(browser: Browser, row: int, colour: Colour) -> Content:

@@ -49,8 +49,10 @@ def excerpt(browser: Browser, row: int, width: int, pattern: Pattern | None = No
 
 
 def label_cell(browser: Browser, row: int, colour: Colour) -> Content:
-    labels = browser.labels(row)
+    return labels_cell(browser.labels(row), browser.dataset.labels, colour)
+
+
+def labels_cell(labels: Sequence[str] | None, every: Sequence[str], colour: Colour) -> Content:
     if not labels:
         return plain(NO_LABEL if labels is None else "(none)", "italic $muted")
-    every = browser.dataset.labels
     return Content(", ").join(Content.styled(steady(name), colour(name, every)) for name in labels[:20])

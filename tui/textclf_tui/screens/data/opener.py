@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textclf import browsing, data
+from textclf import browsing, data, edits
 from textclf.data.source import Source
 from textclf.errors import TextclfError
 from textclf.settings import choose_options
@@ -27,7 +27,7 @@ class Opener:
 
     def __init__(self, pane: Pane, changed: Callable[[], object]) -> None:
         self._pane, self._workbench, self._changed = pane, pane.workbench, changed
-        self._reading, self._splitting = LatestJob(pane), LatestJob(pane)
+        self._reading, self._splitting, self._edits = LatestJob(pane), LatestJob(pane), LatestJob(pane)
         self._whole: Browser | None = None
         self._first_rows: Browser | None = None
         self._split_by: object = None
@@ -92,6 +92,20 @@ class Opener:
         self.loading = self._first_rows = None
         self._workbench.use_dataset(self._whole.dataset if self._whole else None)
         self._changed()
+        if self._whole:
+            self._look_for_edits(self._whole.dataset)
+
+    def _look_for_edits(self, dataset: Dataset) -> None:
+        workbench = self._workbench
+
+        def summary(_: Cancelled) -> str:
+            return edits.Editor(dataset, workbench.store).labelling.summary()
+
+        def found(words: str) -> None:
+            if workbench.dataset is dataset and not workbench.edits:  # Audit may have said since.
+                workbench.edits = words
+
+        self._edits.start(summary, found, workbench.show_error)
 
     def _failed(self, error: TextclfError) -> None:
         source = self.loading

@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Static
 
 from textclf.browsing import Query, SortKey
@@ -27,13 +28,16 @@ if TYPE_CHECKING:
 
 NO_MATCH = hinted("No row matches.", key_hint("esc", "Show every row", "app.simulate_key('escape')"))
 SLOW_SECONDS = 0.25
+SEARCH_SWITCHES = [
+    Binding("ctrl+r", "flip('regex')", "Regex", tooltip="Search for a regular expression or plain text"),
+    Binding("ctrl+s", "flip('match_case')", "Match case", tooltip="Tell upper from lower case, or not"),
+]
 
 
 class SearchField(TextField):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,down", "screen.focus('RowTable')", "Rows", tooltip="Go to the rows that were found"),
-        Binding("ctrl+r", "flip('regex')", "Regex", tooltip="Search for a regular expression or plain text"),
-        Binding("ctrl+s", "flip('match_case')", "Match case", tooltip="Tell upper from lower case, or not"),
+        *SEARCH_SWITCHES,
     ]
 
     def action_flip(self, flag: str) -> None:
@@ -45,19 +49,29 @@ class Chips(Static):
 
     ALLOW_SELECT = False
 
+    def __init__(self, owner: Widget) -> None:
+        """A click runs an action of the `owner`."""
+        super().__init__()
+        self._owner, self.auto_links = owner, False
+
     def show(self, query: Query, label_colour: str) -> None:
-        self.auto_links = False
         chips = [
-            _switch(".*", query.regex, "flip('regex')"),
-            _switch("Aa", query.match_case, "flip('match_case')"),
-            _chip("c", query.label, "class", "pick_class", label_colour),
-            _chip("s", query.split, "split", "pick_split"),
-            _chip("d", "duplicates" if query.duplicates else None, "duplicates", "duplicates"),
+            *switches(query),
+            chip("c", query.label, "class", "pick_class", label_colour),
+            chip("s", query.split, "split", "pick_split"),
+            chip("d", "duplicates" if query.duplicates else None, "duplicates", "duplicates"),
         ]
         self.update(Content(" ").join(chips))
 
     async def action_ask(self, action: str) -> None:
-        await self.query_ancestor(RowsPanel).run_action(action)
+        await self._owner.run_action(action)
+
+
+def switches(query: Query) -> list[Content]:
+    return [
+        _switch(".*", query.regex, "flip('regex')"),
+        _switch("Aa", query.match_case, "flip('match_case')"),
+    ]
 
 
 def _switch(name: str, on: bool, action: str) -> Content:
@@ -66,10 +80,10 @@ def _switch(name: str, on: bool, action: str) -> Content:
     )
 
 
-def _chip(key: str, value: str | None, idle: str, action: str, colour: str = "$primary") -> Content:
+def chip(key: str, value: str | None, idle: str, action: str, colour: str = "$primary") -> Content:
     state = plain(idle, "$muted") if value is None else plain(value, f"bold underline {colour}")
-    chip = Content.assemble(" ", (key, "bold $accent"), " ", state.truncate(18, ellipsis=True))
-    return clickable(chip, f"ask({action!r})")
+    words = Content.assemble(" ", (key, "bold $accent"), " ", state.truncate(18, ellipsis=True))
+    return clickable(words, f"ask({action!r})")
 
 
 class RowsPanel(Vertical):
@@ -83,7 +97,7 @@ class RowsPanel(Vertical):
         super().__init__(classes="panel")
         self._colour = colour
         self.field = SearchField(placeholder="/ Search")
-        self.table, self._chips = RowTable(colour), Chips()
+        self.table, self._chips = RowTable(colour), Chips(self)
         self._about = self._trouble = Content()
         self.wanted = Query()
         self._browser: Browser | None = None

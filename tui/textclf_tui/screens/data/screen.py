@@ -72,6 +72,7 @@ class DataScreen(Pane):
         self.rows.show(None, Content())
         self._arrange()
         self.watch(self.workbench, "settings", self._follow_settings, init=False)
+        self.watch(self.workbench, "edits", self._caption, init=False)
         self.call_after_refresh(self.opener.open, self._first_source)
 
     def entered(self) -> None:
@@ -197,7 +198,7 @@ class DataScreen(Pane):
     def _caption(self) -> None:
         self.rows.caption(
             captions.table_title(self._browser, self.rows.table.selection),
-            captions.table_footnote(self._browser, self.opener.loading),
+            captions.table_footnote(self._browser, self.opener.loading, self.workbench.edits),
         )
 
     def _follow_settings(self) -> None:

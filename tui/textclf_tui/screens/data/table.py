@@ -110,14 +110,17 @@ class RowTable(Table):
 
     def _cells_of(self, browser: Browser, selection: Selection, place: int) -> dict[SortKey, Cell]:
         row = int(selection.rows[place])
-        split = browser.split(row) or ""
         return {
             "row": Content.styled(f"{row + 1:,}", "$muted"),
-            "split": Content.styled(_SHORT_SPLITS.get(split, split), "$muted" if split == "train" else ""),
+            "split": split_cell(browser.split(row) or ""),
             "label": label_cell(browser, row, self._colour),
             "length": cache(lambda _: Content.styled(_amount(browser.length(row)), "$muted")),
             "text": cache(partial(excerpt, browser, row, pattern=selection.pattern)),
         }
+
+
+def split_cell(split: str) -> Content:
+    return Content.styled(_SHORT_SPLITS.get(split, split), "$muted" if split == "train" else "")
 
 
 def _amount(length: int) -> str:
