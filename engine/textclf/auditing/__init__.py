@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from textclf.auditing.copies import find_copies as find_copies
     from textclf.auditing.judging import judge_labels as judge_labels
     from textclf.auditing.label_report import LabelReport as LabelReport
+    from textclf.auditing.records import Records as Records
     from textclf.auditing.whole import Audit as Audit
     from textclf.auditing.whole import audit as audit
+    from textclf.auditing.whole import audit_edited as audit_edited
 
 __getattr__ = lazy_exports(
     __name__,
@@ -20,7 +22,9 @@ __getattr__ = lazy_exports(
         "CopyGroup": "copies",
         "CopyReport": "copies",
         "LabelReport": "label_report",
+        "Records": "records",
         "audit": "whole",
+        "audit_edited": "whole",
         "find_copies": "copies",
         "judge_labels": "judging",
     },

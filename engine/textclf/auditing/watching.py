@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from textclf.browsing.scanning import Cancelled, CancelledError
 
 Progress = Callable[[str, float], None]  # What is being done, and the share of the whole job that is done.
+ItemT = TypeVar("ItemT")
+ResultT = TypeVar("ResultT")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,13 @@ class Watch:
     def check(self) -> None:
         if self.cancelled and self.cancelled():
             raise CancelledError("The audit was cancelled")
+
+    def checking(self, work: Callable[[ItemT], ResultT]) -> Callable[[ItemT], ResultT]:
+        def checked(item: ItemT) -> ResultT:
+            self.check()
+            return work(item)
+
+        return checked
 
     def tell(self, doing: str, done: float) -> None:
         self.check()

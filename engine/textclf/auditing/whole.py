@@ -1,4 +1,4 @@
-"""Both halves of an audit."""
+"""Both halves of an audit, for data that is read already or for a source with its edits."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,11 @@ from textclf.auditing.judging import judge_labels
 from textclf.auditing.label_report import LabelReport
 from textclf.auditing.watching import Progress, Watch
 from textclf.browsing.scanning import Cancelled
-from textclf.data import Dataset, Splits
+from textclf.data import Dataset, Splits, make_splits
+from textclf.data.arrays import Mask
+from textclf.edits.finding import NO_EDITS, find_edits, with_edits
+from textclf.edits.labelling import Labelling
+from textclf.sessions.store import PathLike, SessionStore
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +20,11 @@ class Audit:
     splits: Splits
     labels: LabelReport
     copies: CopyReport
+    reviewed: int = 0  # Rows that are not ranked, because the user has given them their labels.
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return *self.dataset.notices, *self.splits.notices, *self.labels.notices
 
 
 def audit(
@@ -24,10 +33,35 @@ def audit(
     *,
     seed: int = 0,
     threads: int = 0,
+    reviewed: Mask | None = None,
     cancelled: Cancelled | None = None,
     progress: Progress | None = None,
 ) -> Audit:
     watch = Watch(cancelled, progress)
-    first, then = watch.within(0, 0.8).progress, watch.within(0.8, 1).progress
-    labels = judge_labels(dataset, splits, seed=seed, threads=threads, cancelled=cancelled, progress=first)
-    return Audit(dataset, splits, labels, find_copies(dataset, splits, cancelled=cancelled, progress=then))
+    first, then = watch.within(0, 0.9).progress, watch.within(0.9, 1).progress
+    labels = judge_labels(
+        dataset, splits, seed=seed, threads=threads, reviewed=reviewed, cancelled=cancelled, progress=first
+    )
+    copies = find_copies(dataset, splits, threads=threads, cancelled=cancelled, progress=then)
+    return Audit(dataset, splits, labels, copies, 0 if reviewed is None else int(reviewed.sum()))
+
+
+def audit_edited(
+    source: Dataset,
+    store: SessionStore,
+    edits: PathLike | None = None,
+    *,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Audit:
+    """Audits the data as `train` would take it: with its edits, and divided by the seed."""
+    dataset, reviewed = with_edits(source, store, edits), None
+    # Read again, because edits that only confirm labels leave no trace in the data.
+    if (
+        edits != NO_EDITS
+        and (edits or source.source)
+        and (made := find_edits(source, store, edits).log.edits)
+    ):
+        labelling = Labelling(dataset.unedited, made)
+        reviewed = labelling.reviewed[~labelling.dropped]
+    return audit(dataset, make_splits(dataset, seed=seed), seed=seed, reviewed=reviewed, progress=progress)

@@ -21,6 +21,7 @@ class Repeat:
 class Duplicates:
     first_copy: Indices  # For each row, the first row with its text.
     repeated: Mask
+    in_conflict: Mask  # Rows whose copies do not all have the same label.
     texts: int
     extra_rows: int
     conflicting: int
@@ -39,6 +40,7 @@ class Duplicates:
         return Duplicates(
             first_copy=firsts[text_of],
             repeated=repeated,
+            in_conflict=conflicting[text_of],
             texts=len(texts),
             extra_rows=len(dataset) - len(firsts),
             conflicting=int(conflicting.sum()),

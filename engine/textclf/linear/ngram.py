@@ -25,7 +25,7 @@ from textclf.linear.scorer import LOGITS_A_MARGIN
 from textclf.linear.solver import Singles, Solver, is_compiled, margins
 from textclf.linear.storage import pack_features, pack_tables
 from textclf.linear.vocabulary import Found, Vocabulary
-from textclf.linear.weighting import BIAS, Weighting
+from textclf.linear.weighting import BIAS, Weighting, members_of
 from textclf.linear.words import WordReader
 from textclf.sessions.checkpoint import Assets, Weights
 from textclf.sessions.events import Phase, Progress, Started
@@ -68,7 +68,7 @@ class NgramLearner:
         yield Phase(name="Weighing n-grams")
         rows, classes = self._positives(job.train_targets)
         sizes = np.bincount(classes, minlength=self._problem.outputs)
-        members = np.split(rows[np.argsort(classes, kind="stable")], np.cumsum(sizes)[:-1])
+        members = members_of(rows, classes, len(sizes))
         weighting = Weighting.fit(vocabulary, found.features, len(self._train_rows), members, self._threads)
         self._assets |= pack_features(self._tokenizer, vocabulary, weighting)
         self._matrix = weighting.matrix(found, embeddings)

@@ -28,11 +28,17 @@ class Weighting:
 
     @classmethod
     def fit(
-        cls, vocabulary: Vocabulary, features: Ragged, labelled: int, members: Sequence[Indices], threads: int
+        cls,
+        vocabulary: Vocabulary,
+        features: Ragged,
+        labelled: int | Indices,
+        members: Sequence[Indices],
+        threads: int,
     ) -> Self:
-        """`members` are each class's rows, all among the first `labelled`."""
+        """`members` are each class's rows, all among those `labelled`: the first so many, or a list."""
         rows, size = len(features), len(vocabulary.keys)
-        parts = [*np.array_split(np.arange(labelled), threads), np.arange(labelled, rows)]
+        taught = np.arange(labelled) if isinstance(labelled, int) else labelled
+        parts = [*np.array_split(taught, threads), np.delete(np.arange(rows), taught)]
         *counts, elsewhere = in_parallel(lambda part: _rows_with(features, part, size), parts, threads)
         totals = reduce(np.add, counts)
         shares = [members[first::threads] for first in range(min(threads, len(members)))]
@@ -51,6 +57,12 @@ class Weighting:
         if embeddings is not None:
             dense = np.hstack([dense, embeddings], dtype=np.float32)
         return Matrix(found.features, 1 / np.sqrt(lengths), known / lengths, dense)
+
+
+def members_of(rows: Indices, classes: Indices, count: int) -> list[Indices]:
+    """Each class's rows, from pairs of a row and a class."""
+    ends = np.cumsum(np.bincount(classes, minlength=count))
+    return np.split(rows[np.argsort(classes, kind="stable")], ends[:-1])
 
 
 def _rarity(rows_with: Singles, rows: int) -> Singles:

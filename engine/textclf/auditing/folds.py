@@ -1,0 +1,109 @@
+"""Predicting every row with a model that saw neither it, its copies, its group, nor any test label."""
+
+from dataclasses import dataclass
+from itertools import count
+from math import ceil
+
+import numpy as np
+
+from textclf.auditing.candidates import Candidates
+from textclf.auditing.regression import Regression, is_compiled, prior_logits
+from textclf.auditing.watching import Watch
+from textclf.auditing.words import read_words
+from textclf.data import Dataset
+from textclf.data.arrays import Indices, Mask
+from textclf.data.sampling import draw, label_pairs, rarest_label
+from textclf.data.splits import _units
+from textclf.linear.compiling import in_parallel
+from textclf.linear.lanes import WIDTHS
+from textclf.linear.solver import Singles
+from textclf.linear.vocabulary import Found, Vocabulary
+from textclf.linear.weighting import Weighting, members_of
+from textclf.text.ragged import Ragged
+
+FEWEST_FOLDS, MOST_FOLDS = 3, 10
+EPOCHS = 3
+RATE = 1.5
+MULTILABEL_RATE = 4.0
+LONGEST_PIECE = 5
+MOST_FEATURES = 2**19
+MOST_WEIGHTS = 2**27  # Features times classes, in all the folds that are at work at once.
+AFFORDABLE_READS = 3e9  # Of table rows. Larger data gets fewer folds, and then fewer epochs.
+STEP_READS = 2e7  # Between reports: a small part of a second.
+STEP_CELLS = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    candidates: Candidates
+    shares: Singles  # Of the taught rows, those with each label.
+    unlearned: Mask  # Rows with a label that their model had no row of.
+
+
+def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int, watch: Watch) -> OutOfFold:
+    watch.tell("Reading the texts" if is_compiled() else "Compiling, on the first run only", 0)
+    found, vocabulary = _find_features(dataset, threads, watch)
+    classes, multilabel = len(dataset.labels), dataset.targets.ndim == 2
+    row_reads = (len(found.features.values) / len(dataset) + 1) * ceil(classes / WIDTHS[-1])
+    affordable = int(AFFORDABLE_READS / (row_reads * taught.sum()))
+    folds = min(max(affordable // EPOCHS, FEWEST_FOLDS), MOST_FOLDS)
+    epochs = min(max(affordable // folds, 1), EPOCHS)
+    ranks = draw(dataset.hashes, f"folds {seed}")
+    fold_of = assign_folds(dataset, taught, folds, seed)
+
+    all_rows, all_labels = label_pairs(dataset.targets)
+    rows, labels = all_rows[taught[all_rows]], all_labels[taught[all_rows]]
+    by_row = Ragged.from_lengths(labels.astype(np.int32), np.bincount(rows, minlength=len(dataset)))
+    counts = np.bincount(fold_of[rows] * classes + labels, minlength=(folds + 1) * classes).reshape(
+        -1, classes
+    )
+    unlearned = np.zeros(len(dataset), bool)
+    unlearned[all_rows[(counts == counts.sum(axis=0))[fold_of[all_rows], all_labels]]] = True
+    shares = ((counts.sum(axis=0) + 0.5) / (taught.sum() + 1)).astype(np.float32)
+    candidates, priors = Candidates.blank(len(dataset), classes, multilabel), prior_logits(shares, multilabel)
+    steps, steps_done = ceil(row_reads * taught.sum() * epochs / STEP_READS), count()
+
+    def predict(fold: int) -> None:
+        watch.check()
+        learned, held_out = np.flatnonzero(taught & (fold_of != fold)), np.flatnonzero(fold_of == fold)
+        outside = fold_of[rows] != fold
+        members = members_of(rows[outside], labels[outside], classes)
+        weighting = Weighting.fit(vocabulary, found.features, learned, members, 1)
+        model = Regression(weighting.matrix(found), weighting.squared_scales, shares, multilabel)
+        learned, random = learned[np.argsort(ranks[learned])], np.random.default_rng([seed, fold])
+        order = np.concatenate([random.permutation(learned) for _ in range(epochs)])
+        rates = np.linspace(MULTILABEL_RATE if multilabel else RATE, 0, len(order), False, dtype=np.float32)
+        for part in zip(np.array_split(order, steps), np.array_split(rates, steps), strict=True):
+            watch.tell("Judging the labels", 0.1 + 0.85 * next(steps_done) / ((folds + 1) * steps))
+            model.learn(*part, (by_row.values, by_row.offsets))
+        for block in np.array_split(held_out, len(held_out) * classes // STEP_CELLS + 1):
+            watch.check()
+            candidates.fill(block, model.evidence(block), priors, dataset.targets[block])
+
+    room = max(1, 2 * MOST_WEIGHTS // (max(len(vocabulary.keys), 1) * classes))
+    in_parallel(predict, np.unique(fold_of).tolist(), min(threads, room))
+    return OutOfFold(candidates, shares, unlearned)
+
+
+def assign_folds(dataset: Dataset, taught: Mask, folds: int, seed: int) -> Indices:
+    """Each class's units (copies of a text, or a group) are dealt out in turn. Only taught labels have a say.
+
+    Units with no taught row make one more fold, whose model therefore learns from every taught row.
+    """
+    keys, unit_of = _units(dataset.hashes, dataset.groups)
+    rows, labels = label_pairs(dataset.targets)
+    strata = rarest_label(unit_of[rows[taught[rows]]], labels[taught[rows]], len(keys))
+    dealt = np.flatnonzero(np.bincount(unit_of, taught))
+    fold_of = np.full(len(keys), folds)
+    fold_of[dealt[np.lexsort((draw(keys[dealt], f"folds {seed}"), strata[dealt]))]] = (
+        np.arange(len(dealt)) % folds
+    )
+    return fold_of[unit_of]
+
+
+def _find_features(dataset: Dataset, threads: int, watch: Watch) -> tuple[Found, Vocabulary]:
+    blocks = read_words(dataset.texts, threads, watch)
+    watch.tell("Finding n-grams", 0.03)
+    most = min(MOST_FEATURES, MOST_WEIGHTS // len(dataset.labels))
+    vocabulary = Vocabulary.fit(blocks, most, LONGEST_PIECE)
+    return Found.join(in_parallel(watch.checking(vocabulary.find), blocks, threads)), vocabulary

@@ -1,0 +1,145 @@
+"""`audit` beside cleanlab, on labels that were flipped on purpose.
+
+    python tests/benchmarks/audit.py DATA... [--seeds N...] [--share 0.05] [--noise random|paired] [--copies]
+
+Both get the same flips of DATA's training rows. "found" is the share of flipped rows among the top-ranked, as
+many as were flipped; labels that were wrong before count against both. cleanlab ranks by the better of its
+scores, on 5-fold TF-IDF logistic regression. Its time is the fitting and ranking alone; ours is the whole command.
+With --copies, near-duplicates are checked against a comparison of every pair in a sample.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from textclf.data import ReadOptions, Source, Split, load
+
+
+def read(name, limit):
+    data = load(Source(data=(name,), options=ReadOptions(limit=limit)))
+    rows = (data.origin == Split.TRAIN) & data.labelled
+    return np.array(data.texts.to_pylist(), object)[rows].tolist(), data.targets[rows]
+
+
+def flip(targets, share, noise, seed):
+    """With paired noise a class is only ever mistaken for one other. In multi-label data one label moves."""
+    random, noisy = np.random.default_rng(seed), targets.copy()
+    rows = random.choice(len(targets), round(share * len(targets)), replace=False)
+    classes = targets.shape[1] if targets.ndim == 2 else targets.max() + 1
+    old = (
+        targets[rows]
+        if targets.ndim == 1
+        else (targets[rows] * random.random((len(rows), classes))).argmax(1)
+    )
+    steps = (
+        random.integers(1, classes, len(rows))
+        if noise == "random"
+        else random.integers(1, classes, classes)[old]
+    )
+    new = (old + steps) % classes
+    if targets.ndim == 1:
+        noisy[rows] = new
+    else:
+        noisy[rows, old], noisy[rows, new] = False, ~targets[rows, new]
+    return noisy, rows
+
+
+def found(ranked, flipped):
+    return np.isin(ranked[: len(flipped)], flipped).sum() / len(flipped)
+
+
+def cleanlab(texts, targets, seed):
+    """A ranking for each of its scores."""
+    from cleanlab import multilabel_classification, rank
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
+    from sklearn.multiclass import OneVsRestClassifier
+
+    spaced = np.mean([" " in text for text in texts]) > 0.5
+    features = TfidfVectorizer(
+        analyzer="word" if spaced else "char", ngram_range=(1, 2), min_df=2, sublinear_tf=True
+    )
+    model, single = LogisticRegression(C=10, max_iter=1000), targets.ndim == 1
+    probabilities = cross_val_predict(
+        model if single else OneVsRestClassifier(model),
+        features.fit_transform(texts),
+        targets,
+        cv=(StratifiedKFold if single else KFold)(5, shuffle=True, random_state=seed),
+        method="predict_proba",
+    )
+    labels = targets if single else [np.flatnonzero(row).tolist() for row in targets]
+    quality = (rank if single else multilabel_classification.rank).get_label_quality_scores
+    methods = "self_confidence", "normalized_margin"
+    return [np.argsort(quality(labels, probabilities, method=method)) for method in methods]
+
+
+def command(texts, targets):
+    """Our ranking, and how many labels we take to be wrong."""
+    labels = [f"c{t}" if targets.ndim == 1 else [f"c{i}" for i in np.flatnonzero(t)] for t in targets]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "flipped.jsonl")
+        file.write_text(
+            "".join(json.dumps({"text": t, "label": c}) + "\n" for t, c in zip(texts, labels, strict=True))
+        )
+        program = Path(sys.executable).with_name("textclf-tui")
+        arguments = [program, "audit", file, "--json", "--sessions", folder]
+        report = json.loads(subprocess.run(arguments, check=True, capture_output=True).stdout)
+    return np.array([issue["row"] - 1 for issue in report["label_issues"]]), report["likely_wrong"]
+
+
+def timed(work, *arguments):
+    """The result, the seconds, and the CPU's seconds."""
+
+    def clocks():
+        used = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        return np.array([time.perf_counter(), sum(each.ru_utime + each.ru_stime for each in used)])
+
+    began = clocks()
+    return work(*arguments), *(clocks() - began)
+
+
+def compare(texts, targets, arguments):
+    print("seed   found, %: cleanlab   ours    seconds (CPU): cleanlab            ours    flipped  estimated")
+    table = []
+    for seed in arguments.seeds:
+        noisy, flipped = flip(targets, arguments.share, arguments.noise, seed)
+        theirs, *their_times = timed(cleanlab, texts, noisy, seed)
+        (ours, estimate), *our_times = timed(command, texts, noisy)
+        shares = 100 * max(found(ranked, flipped) for ranked in theirs), 100 * found(ours, flipped)
+        table.append([*shares, *their_times, *our_times, len(flipped), estimate])
+        show(seed, *table[-1])
+    show("mean", *np.mean(table, axis=0))
+
+
+def show(name, theirs, ours, their_time, their_cpu, our_time, our_cpu, flipped, estimate):
+    times = f"{their_time:20.1f} ({their_cpu:5.1f}){our_time:8.1f} ({our_cpu:5.1f})"
+    print(f"{name:<4}{theirs:21.1f}{ours:7.1f}{times}{flipped:11.0f}{estimate:11.0f}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", nargs="+", metavar="DATA")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--share", type=float, default=0.05)
+    parser.add_argument("--noise", choices=("random", "paired"), default="random")
+    parser.add_argument("--limit", type=int)
+    arguments = parser.parse_args()
+    warm = ["warm é", "warm up", "cold", "cold down"] * 5, np.array([0, 0, 1, 1] * 5)
+    cleanlab(*warm, 0), command(*warm)  # Neither pays for imports or compiling in its first seed.
+    print(f"{len(os.sched_getaffinity(0))} cores")
+    for name in arguments.data:
+        print(f"\n{name}")
+        compare(*read(name, arguments.limit), arguments)
+
+
+if __name__ == "__main__":
+    main()
