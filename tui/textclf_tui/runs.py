@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from textclf import training
+from textclf import training, tuning
 from textclf.errors import TextclfError
 from textclf.sessions import Session
 from textclf_tui.display import shown
@@ -30,6 +31,7 @@ class Runs:
         self._app = app
         self.trainer = Trainer()
         self.open: OpenRun | None = None
+        self.board: tuning.Board | None = None  # The open run's search, or else one that is under way.
         # By model: what `auto` would give it, or "" while that is found out.
         self.devices: dict[str, str] = {}
         self._unreported: list[training.BackgroundRun] = []  # Our own, until their end has been announced.
@@ -62,35 +64,51 @@ class Runs:
         self.warm_up()
         self._begin(lambda: training.start_run(dataset, settings, store, name), started)
 
+    def tune(
+        self, dataset: Dataset, request: tuning.Request, name: str | None, started: Callable[[], object]
+    ) -> None:
+        store, began = self._app.store, monotonic()
+        self._begin(lambda: tuning.start_search(dataset, request, store, name, began=began), started)
+
     def resume(self, session: Session, epochs: int | None, started: Callable[[], object]) -> None:
         self._begin(lambda: training.resume_run(session, epochs), started)
 
     def open_session(
         self, session: Session, replay_speed: float | None = None, then: Callable[[], object] | None = None
     ) -> None:
-        self._opening = request = object()
+        self._open(lambda: (OpenRun(session, replay_speed), tuning.Board.around(session)), then)
 
-        def done(run: OpenRun) -> None:
-            if self._opening is request:
-                self._show(run)
-                self._app.set_timer(ANSWER_SECONDS, self.poll)
-                if then:
-                    then()
-
-        run_in_thread(self._app, lambda: OpenRun(session, replay_speed), done)
+    def open_trial(self, session: Session, then: Callable[[], object] | None = None) -> None:
+        """One of those on the board, which stays as it is."""
+        board = self.board
+        self._open(lambda: (OpenRun(session), board), then)
 
     def close(self) -> None:
         self._opening = None
+        self._take_board(None)
         self._show(None)
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether the open run belongs to a search that is under way."""
+        return bool(self.open and self.board and self.board.is_live and self.board.holds(self.open.session))
+
+    def stop_search(self) -> None:
+        if self.board and self.board.is_live:
+            self._request(Session.request_stop, self.board.winner)
 
     def is_open(self, session: Session) -> bool:
         return self.open is not None and self.open.session.path == session.path
 
     def toggle_pause(self) -> None:
-        self._request(lambda session: session.request_pause(not session.pause_file.exists()))
+        if self.is_searching:
+            self._app.notify("A search cannot be paused: its budget runs on.")
+        elif self.open:
+            self._request(lambda run: run.request_pause(not run.pause_file.exists()), self.open.session)
 
     def stop(self) -> None:
-        self._request(Session.request_stop)
+        if self.open:
+            self._request(Session.request_stop, self.open.session)
 
     def steer_replay(self, method: str, *arguments: float) -> None:
         if self.open and self.open.replay:
@@ -105,12 +123,52 @@ class Runs:
 
     def poll(self) -> None:
         ended = [run for run in self._unreported if run.wait(0)]
-        if self._update() or ended:
+        if self._follow_board() | self._update() or ended:
             self._app.show_run()
         for run in ended:
             self._unreported.remove(run)
             following = self._unreported[0].session if self._unreported else None
             run_in_thread(self._app, partial(_outcome, run), partial(self._announce, following))
+
+    def _open(
+        self, read: Callable[[], tuple[OpenRun, tuning.Board | None]], then: Callable[[], object] | None
+    ) -> None:
+        self._opening = request = object()
+
+        def done(opened: tuple[OpenRun, tuning.Board | None]) -> None:
+            if self._opening is request:
+                self._opening = None
+                self._take_board(opened[1])
+                self._show(opened[0])
+                self._app.set_timer(ANSWER_SECONDS, self.poll)
+                if then:
+                    then()
+
+        def failed(error: TextclfError) -> None:
+            if self._opening is request:
+                self._opening = None
+            self._app.show_error(error)
+
+        run_in_thread(self._app, read, done, failed)
+
+    def _take_board(self, board: tuning.Board | None) -> None:
+        if board or not (self.board and self.board.is_live):
+            self.board = board
+
+    def _follow_board(self) -> bool:
+        """When the lead changes, two trials trade folders. Whoever had either open is shown the leader."""
+        if not ((board := self.board) and board.is_live):
+            return False
+        try:
+            board.refresh()
+        except OSError as error:
+            self.board = None
+            self._app.show_error(error)
+        if self.open and board.holds(session := self.open.session) and not self._opening:
+            is_leader = session.manifest.trial == board.standing.leader
+            if is_leader != (session.path == board.winner.path):
+                self.open_trial(Session(board.winner.path))
+        return True
 
     def _begin(self, begin: Callable[[], training.BackgroundRun], started: Callable[[], object]) -> None:
         """Start a run and show it, or queue it behind the one that is shown."""
@@ -121,6 +179,7 @@ class Runs:
             if is_first or not self.open:
                 self.open_session(run.session)
             else:
+                self._take_board(self.board or tuning.Board.around(run.session))
                 self._app.notify(f"{shown(run.session.name)} is queued.", markup=False)
                 self._app.show_run()
             started()
@@ -143,10 +202,10 @@ class Runs:
         elif following or not watched:
             self._app.notify(f"{shown(run.session.name)} has {run.view.state}.", markup=False)
 
-    def _request(self, request: Callable[[Session], object]) -> None:
-        if self.open and self.open.session.is_running():
+    def _request(self, request: Callable[[Session], object], session: Session) -> None:
+        if session.is_running():
             try:
-                request(self.open.session)
+                request(session)
             except OSError as error:
                 self._app.show_error(error)
         self._app.set_timer(ANSWER_SECONDS, self.poll)
@@ -162,11 +221,15 @@ class Runs:
 
     def _update(self) -> bool:
         try:
-            return self.open is not None and self.open.update()
+            changed = self.open is not None and self.open.update()
         except (TextclfError, OSError) as error:
             self.open = None
             self._app.show_error(error)
             return True
+        board, run = self.board, self.open
+        if board and board.is_live and run and run.is_live and self.is_open(board.winner):
+            run.view = replace(run.view, phase_share=board.share)  # Its own steps say nothing of the search.
+        return changed
 
     def _advance_replay(self) -> None:
         if self.open and self.open.replay:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from textclf import training
+from textclf import training, tuning
 from textclf.sessions import Session
 
 
@@ -30,6 +30,11 @@ class Trainer:
     def busy(self) -> bool:
         return self.starting or bool(self.unfinished)
 
+    @property
+    def searching(self) -> bool:
+        """A search is never handed over: quitting ends it with its best trial so far."""
+        return any(run.session.has_trials() and tuning.Board(run.session).is_live for run in self.unfinished)
+
     def reserve(self) -> None:
         """Count as busy from now, ahead of a `start` on another thread."""
         self.stopping = False
@@ -48,7 +53,7 @@ class Trainer:
     def stop(self) -> None:
         self.stopping = True
         for run in reversed(self.unfinished):  # Or a queued one might start as the one before it ends.
-            run.session.request_stop()
+            run.request_stop()
 
     def finish(self) -> list[Session]:
         """Wait for the runs to end, and return any that were handed over. Ctrl-C stops and saves."""

@@ -66,6 +66,12 @@ class Board:
         self._last_time = 0.0
         self.refresh()
 
+    @staticmethod
+    def around(session: Session) -> "Board | None":
+        """The search that it was a trial of, if that is still beside it."""
+        winner = session.winner() or session
+        return Board(winner) if winner.has_trials() else None
+
     def refresh(self) -> bool:
         """Read what has been written since the last call, and say whether anything changed."""
         was_held, self._is_held = self._is_held, is_held(self.winner.trials_folder / SEARCH_LOCK)
@@ -114,6 +120,9 @@ class Board:
         return sorted(
             self.trials.values(), key=lambda each: (each.number != leader, -merit(metric, each.score))
         )
+
+    def holds(self, session: Session) -> bool:
+        return session.path == self.winner.path or session.path.parent == self.winner.trials_folder
 
     def session_of(self, trial: Trial) -> Session:
         is_leader = trial.number == self.standing.leader

@@ -100,7 +100,7 @@ def score_winner(plan: Plan, folder: Path, validation: Scores) -> None:
 
 
 def _embed_test_texts(plan: Plan, session: Session, settings: Settings) -> None:
-    """This is nearly all of the test's time, and the same for every trial. Done now, it need not be guessed."""
+    """Nearly all of the test's time, and the same for every trial. Done now, it need not be guessed."""
     from textclf.encoders import Encoder, SentenceEmbedder
 
     embedder = SentenceEmbedder(

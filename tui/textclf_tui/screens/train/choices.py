@@ -1,5 +1,9 @@
 """What the user has typed into the Train form. It is never left in a state that cannot be trained."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
 from textclf.sessions.session import check_name
 from textclf.settings import (
     DEFAULT_MODEL,
@@ -7,6 +11,7 @@ from textclf.settings import (
     RECIPES,
     SettingInfo,
     Settings,
+    as_typed,
     choose_settings,
     describe_settings,
 )
@@ -23,10 +28,25 @@ class Choices:
         self.name: str | None = None
         self.changes: dict[str, str] = {}
         self.settings = _settings(self.preset, {})
+        self.classes: Sequence[str] | None = (
+            None  # That `positive` could name. None where they are not known.
+        )
 
     def fields(self) -> list[SettingInfo]:
         preset = SettingInfo("model", "", PRESETS[self.preset], DEFAULT_MODEL, tuple(PRESETS))
-        return [preset, NAME, *_described(self.preset)]
+        return [preset, NAME, *map(self._with_classes, _described(self.preset))]
+
+    def load(self, chosen: Mapping[str, Any]) -> None:
+        """Take a session's settings in the place of all that was typed."""
+        recipe, model = chosen.get("recipe"), chosen["model"]
+        preset = recipe if recipe in RECIPES and RECIPES[recipe].settings["model"] == model else model
+        changes = {
+            field.name: typed
+            for field in _described(preset)
+            if field.name in chosen and (typed := as_typed(chosen[field.name])) != field.default
+        }
+        self.settings = _settings(preset, changes)
+        self.preset, self.changes, self.name = preset, changes, None
 
     def value(self, field: SettingInfo) -> str:
         own = {"model": self.preset, "name": self.name or NAME.default}
@@ -49,6 +69,13 @@ class Choices:
             del changes[field.name]
         self.settings = _settings(preset, changes)
         self.preset, self.changes = preset, changes
+
+    def _with_classes(self, field: SettingInfo) -> SettingInfo:
+        if field.name != "positive" or self.classes is None:
+            return field
+        default = "(auto)" if "auto" in self.classes else "auto"
+        choices = (default, *self.classes, self.changes.get(field.name, default))
+        return replace(field, default=default, choices=tuple(dict.fromkeys(choices)))
 
 
 def _can_be_empty(field: SettingInfo) -> bool:

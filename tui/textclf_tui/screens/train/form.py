@@ -1,12 +1,12 @@
 """The settings of the next run, a row each. Nothing is typed in place, so the app's keys work throughout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
@@ -58,9 +58,13 @@ class SettingsForm(Vertical):
         yield self._description
         with Vertical(id="launch"):
             yield self._plan
-            start = button("t", "Train", "app.train", "start")
-            start.can_focus = False
-            yield start
+            buttons = (
+                button("t", "Train", "app.train", "start"),
+                button("u", "Tune", "app.simulate_key('u')", "tune"),
+            )
+            for each in buttons:
+                each.can_focus = False
+            yield Horizontal(*buttons)
 
     def on_mount(self) -> None:
         self._show()
@@ -69,12 +73,24 @@ class SettingsForm(Vertical):
         """What the run would train on, and where."""
         if self._plan.content != plan:
             self._plan.update(plan, layout=False)
-        self.query_one("#start").disabled = not can_start
+        for each in self.query("#launch Button"):
+            each.disabled = not can_start
 
     def set(self, field: SettingInfo, value: str) -> None:
         self.choices.set(field, value)
         self._show()
         self.post_message(self.Changed(self.choices.settings))
+
+    def load(self, chosen: Mapping[str, Any]) -> None:
+        self.choices.load(chosen)
+        self._show()
+        self.table.action_jump(0)
+        self.post_message(self.Changed(self.choices.settings))
+
+    def offer_classes(self, classes: Sequence[str] | None) -> None:
+        if classes != self.choices.classes:
+            self.choices.classes = classes
+            self._show()
 
     def forget_other_classes(self, labels: Sequence[str]) -> None:
         """A positive class that was chosen for other data would only make the next run fail."""
