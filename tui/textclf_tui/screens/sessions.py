@@ -1,7 +1,11 @@
-"""The Sessions pane: every saved run, and a closer look at the one under the cursor."""
+"""The Sessions pane: every saved run, a closer look at the one under the cursor, and marks to compare."""
+
+from __future__ import annotations
 
 from datetime import datetime
-from typing import ClassVar
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -9,6 +13,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from textclf.comparing.runs import MOST_RUNS, nearest_on_same_data
 from textclf.errors import SessionError, TextclfError
 from textclf.sessions import Listing, RunView, Session, Timeline
 from textclf.sessions.events import ACTIVE_STATES
@@ -24,6 +29,9 @@ from textclf_tui.widgets.run_text import state_badge
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import fitted, hinted, meter, plain, set_titles, widest
 
+if TYPE_CHECKING:
+    from textclf_tui.screens.compare.view import CompareView
+
 REFRESH_SECONDS = 2
 NO_SESSIONS = hinted("Every run is saved here as it goes. There is none yet.", TRAIN_HINT)
 
@@ -31,6 +39,14 @@ NO_SESSIONS = hinted("Every run is saved here as it goes. There is none yet.", T
 class SessionsScreen(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", tooltip="Open the session in Train, Evaluate and Predict"),
+        Binding("m,space", "mark", "Mark", tooltip="Mark the session for comparing, or take its mark off"),
+        Binding(
+            "v",
+            "compare",
+            "Compare",
+            tooltip="Compare the marked sessions, or this one with the one before it on its data",
+        ),
+        Binding("u", "unmark", "Unmark", tooltip="Take every mark off", show=False),
         Binding("r", "replay", "Replay", tooltip="Play the run back as it happened"),
         Binding("c", "go_on", "Continue", tooltip="Resume the run, or train it for more epochs"),
         Binding("n", "rename", "Rename", tooltip="Rename the session"),
@@ -47,10 +63,17 @@ class SessionsScreen(Pane):
         self._list_again = False
         self._folder_version: int | None = None
         self._wanted: Session | None = None  # Where the cursor goes once the list has been read.
+        self._marked: set[Path] = set()
+        self._compare_view: CompareView | None = None  # Made when it is first wanted.
 
     @property
     def selected(self) -> Listing | None:
         return self.listings[self._table.cursor] if self.listings else None
+
+    @property
+    def comparison(self) -> CompareView | None:
+        """While it has the place of the list."""
+        return self._compare_view if self.has_class("-comparing") else None
 
     def compose(self) -> ComposeResult:
         yield self._table
@@ -62,13 +85,18 @@ class SessionsScreen(Pane):
         self.set_interval(REFRESH_SECONDS, self._reload_if_stale)
 
     def entered(self) -> None:
-        self._table.focus()
-        self.reload()
+        if self.comparison:
+            self.comparison.entered()
+        else:
+            self._table.focus()
+            self.reload()
 
     def show_run(self, run: OpenRun | None) -> None:
         self._table.redraw()
 
     def text_to_copy(self) -> str:
+        if self.comparison:
+            return self.comparison.text_to_copy()
         return str(self.selected.session.path) if self.selected else ""
 
     def reload(self) -> None:
@@ -82,16 +110,57 @@ class SessionsScreen(Pane):
             run_in_thread(self, self.workbench.store.listings, self._show_listings, failed)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if self.comparison or self.selected is None:
+            return action not in ("open", "mark", "compare", "unmark", "replay", "go_on", "rename", "delete")
         if action == "go_on":
-            idle = self.selected and self.selected.status.state not in ACTIVE_STATES
-            return bool(idle and not self.workbench.runs.trainer.starting)
-        return action not in ("open", "replay", "rename", "delete") or self.selected is not None
+            return (
+                self.selected.status.state not in ACTIVE_STATES and not self.workbench.runs.trainer.starting
+            )
+        return action != "unmark" or bool(self._marked)
 
     def on_table_highlighted(self) -> None:
-        self._preview()
+        if not self.comparison:
+            self._preview()
 
     def on_table_selected(self) -> None:
-        self.action_open()
+        if not self.comparison:
+            self.action_open()
+
+    def on_compare_view_closed(self, event: CompareView.Closed) -> None:
+        self.remove_class("-comparing")
+        if self.display:
+            self.entered()
+        if event.error:
+            self.workbench.show_error(event.error)
+
+    def action_mark(self) -> None:
+        if (listing := self.selected) and self._can_read(listing):
+            self._marked ^= {listing.session.path}
+            self._show_marks()
+            self._table.action_move(1)
+
+    def action_unmark(self) -> None:
+        self._marked.clear()
+        self._show_marks()
+
+    def action_compare(self) -> None:
+        if not (listing := self.selected):
+            return
+        chosen = [each for each in self.listings if each.session.path in self._marked]
+        if len(chosen) < 2 and listing not in chosen:
+            chosen.append(listing)
+        if not all(map(self._can_read, chosen)):
+            return
+        if len(chosen) < 2 and (nearest := nearest_on_same_data(self.listings, listing)):
+            chosen.append(nearest)
+        if len(chosen) < 2:
+            self.notify("No other run has this data. Train one with t, or mark any two with m.")
+        elif len(chosen) > MOST_RUNS:
+            self.notify(f"Up to {MOST_RUNS} runs can be compared at once.")
+        else:
+            sessions = [each.session for each in sorted(chosen, key=lambda each: each.created)]
+            module = "textclf_tui.screens.compare.view"  # It brings NumPy and Arrow, if the data has not.
+            run_in_thread(self, lambda: import_module(module), lambda _: self._compare(sessions))
 
     def action_open(self) -> None:
         if listing := self.selected:
@@ -126,6 +195,7 @@ class SessionsScreen(Pane):
 
         def rename(name: str) -> None:
             self._wanted = session.rename(name.strip())
+            self._marked = {self._wanted.path if path == session.path else path for path in self._marked}
             if runs.is_open(session):
                 runs.close()
                 runs.open_session(self._wanted)
@@ -152,11 +222,24 @@ class SessionsScreen(Pane):
             ChoiceDialog("Delete the session?", question, [Choice("delete", "Delete", "y")]), answered
         )
 
+    async def _compare(self, sessions: list[Session]) -> None:
+        from textclf_tui.screens.compare.view import CompareView
+
+        if not self._compare_view:
+            self._compare_view = CompareView()
+            await self.mount(self._compare_view)
+        if self.display:
+            self.add_class("-comparing")
+            self._compare_view.open(sessions)
+
+    def _can_read(self, listing: Listing) -> bool:
+        if listing.problem:
+            self.workbench.show_error(SessionError("Cannot open the session", listing.problem))
+        return not listing.problem
+
     def _open(self, listing: Listing, tab: str, replay_speed: float | None = None) -> None:
         app = self.workbench
-        if listing.problem:
-            app.show_error(SessionError("Cannot open the session", listing.problem))
-        else:
+        if self._can_read(listing):
             app.runs.open_session(
                 listing.session, replay_speed, lambda: app.call_later(app.action_show_tab, tab)
             )
@@ -169,7 +252,7 @@ class SessionsScreen(Pane):
 
     def _reload_if_stale(self) -> None:
         changing = any(listing.status.state in ACTIVE_STATES for listing in self.listings)
-        if self.display and (changing or self._version_now() != self._folder_version):
+        if self.display and not self.comparison and (changing or self._version_now() != self._folder_version):
             self.reload()
 
     def _show_listings(self, listings: list[Listing]) -> None:
@@ -179,24 +262,30 @@ class SessionsScreen(Pane):
             return
         wanted = self._wanted or (self.selected.session if self.selected else None)
         self._wanted, self.listings = None, listings
+        self._marked &= {listing.session.path for listing in listings}
         self._table.columns, self._table.empty = _columns(listings), NO_SESSIONS
         self._table.show(len(listings), lambda row: self._cells(listings[row]))
         for row, listing in enumerate(listings):
             if wanted and listing.session.path == wanted.path and row != self._table.cursor:
                 self._table.move_to(row)
-        count = plain(f" · {len(listings):,}" if listings else "", "not bold $muted")
-        set_titles(
-            self._table, plain("Sessions") + count, plain("▸ open · v scored on validation" * bool(listings))
-        )
         self.set_class(not listings, "-empty")
-        self.refresh_bindings()
+        self._show_marks()
         self._preview()
+
+    def _show_marks(self) -> None:
+        count = plain(f" · {len(self.listings):,}" if self.listings else "", "not bold $muted")
+        marks = plain(f"◆ {len(self._marked)} marked · " if self._marked else "", "$accent")
+        legend = plain("▸ open · v scored on validation" if self.listings else "")
+        set_titles(self._table, plain("Sessions") + count, marks + legend)
+        self._table.redraw()
+        self.refresh_bindings()
 
     def _cells(self, listing: Listing) -> list[Cell]:
         status, is_open = listing.status, self.workbench.runs.is_open(listing.session)
         split = plain("v" if status.split == "validation" else " ", "$muted")
+        name = plain(f"▸ {listing.session.name}", "bold $primary") if is_open else plain(listing.session.name)
         return [
-            plain(f"▸ {listing.session.name}", "bold $primary") if is_open else listing.session.name,
+            plain("◆ ", "$accent") + name if listing.session.path in self._marked else name,
             state_badge(status.state, "damaged" if listing.problem else ""),
             listing.data_name,
             listing.model,

@@ -1,0 +1,221 @@
+"""The whole comparison of some sessions: which of them can be paired, on which split, and how they did."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from textclf.analysis.scores import ClassScores
+from textclf.comparing import wording
+from textclf.comparing.answer_sheet import AnswerSheet, read_sheet
+from textclf.comparing.differences import Difference, find_differences
+from textclf.comparing.disagreements import Disagreement, Disagreements, Kind
+from textclf.comparing.outcome import ClassResult, Outcome, judge
+from textclf.comparing.pairing import FEWEST_ROWS, Pairing, UnpairedError, pair
+from textclf.comparing.runs import Lineup, Run
+from textclf.errors import TextclfError
+from textclf.sessions import Session
+from textclf.sessions.events import ACTIVE_STATES, SplitName
+
+_REPORTED = {"rows", "accuracy", "macro_f1", "roc_auc", "average_precision", "per_class"}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A run's scores on the shared rows or, if it is not `paired`, on its own."""
+
+    run: Run
+    paired: bool
+    rows: int = 0
+    accuracy: float | None = None
+    macro_f1: float | None = None
+    per_class: Mapping[str, ClassResult | ClassScores] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ClassLine:
+    label: str
+    support: int
+    f1s: list[float | None]  # For each run.
+
+    @property
+    def spread(self) -> float:
+        known = [f1 for f1 in self.f1s if f1 is not None]
+        return max(known) - min(known) if known else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    runs: list[Run]  # The first is the baseline.
+    differences: list[Difference]
+    split: SplitName
+    pairing: Pairing | None  # None where no two runs were scored on rows that they share.
+    outcomes: list[Outcome]  # One for each choice of labels, the fairest first. Empty without a pairing.
+    notices: list[str]
+
+    def standings(self, outcome: Outcome | None) -> list[Standing]:
+        results = {each.session: each for each in outcome.scores} if outcome else {}
+        standings = []
+        for run in self.runs:
+            if outcome and (paired := results.get(run.name)):
+                scores = paired.accuracy, paired.macro_f1, paired.per_class
+                standings.append(Standing(run, True, outcome.rows, *scores))
+            elif own := run.scores(self.split):
+                standings.append(Standing(run, False, own.rows, own.accuracy, own.macro_f1, own.per_class))
+            else:
+                standings.append(Standing(run, False))
+        return standings
+
+    def class_lines(self, outcome: Outcome | None) -> list[ClassLine]:
+        """Each class's F1 in every run. Its rows are counted in the first run that is scored on it."""
+        standings = self.standings(outcome)
+        supports: dict[str, int] = {}
+        for standing in sorted(standings, key=lambda standing: not standing.paired):
+            supports |= {name: s.support for name, s in standing.per_class.items() if name not in supports}
+        return [
+            ClassLine(
+                name, support, [s.per_class[name].f1 if name in s.per_class else None for s in standings]
+            )
+            for name, support in supports.items()
+        ]
+
+    def disagreements(self, outcome: Outcome | None = None, kind: Kind = "all") -> Sequence[Disagreement]:
+        if not self.pairing:
+            return []
+        return Disagreements(self.pairing, (outcome or self.outcomes[0]).labels, kind)
+
+    def as_dict(self, rows: int | None = 10) -> dict[str, Any]:
+        """For JSON, with that many of the disagreements, or all of them."""
+        outcomes = [_outcome_as_dict(outcome) for outcome in self.outcomes]
+        disagreements = self.disagreements()
+        return {
+            "sessions": [_run_as_dict(run) for run in self.runs],
+            "differences": [difference.model_dump() for difference in self.differences],
+            "split": self.split,
+            "same_rows": bool(self.pairing and self.pairing.same_rows),
+            "paired": outcomes[0] if outcomes else None,
+            "other_labels": outcomes[1:],
+            "disagreements": {
+                "count": len(disagreements),
+                "rows": [row.model_dump() for row in disagreements[:rows]],
+            },
+            "notices": self.notices,
+        }
+
+
+def compare_sessions(sessions: Iterable[Session]) -> Comparison:
+    """Compare sessions as they stand now, with the first as the baseline. It loads no model."""
+    return compare_runs(Lineup(sessions).runs)
+
+
+def compare_runs(runs: Sequence[Run], cancelled: Callable[[], bool] = lambda: False) -> Comparison:
+    def checkpoint() -> None:
+        if cancelled():
+            raise TextclfError("The comparison was cancelled")
+
+    with_rows = [run for run in runs if run.has_rows("validation") or run.has_rows("test")]
+    notices = [notice for run in runs if (notice := _caveat(run, run in with_rows))]
+    # Runs with no rows have only their own scores to show, and those need a split that all have.
+    scored = with_rows if with_rows[1:] else [run for run in runs if run.view.best]
+    untested = [run.name for run in scored if not (run.has_rows("test") if with_rows[1:] else run.view.test)]
+    split: SplitName = "validation" if untested or not scored else "test"
+    if untested and len(untested) < len(scored):
+        notices.append(f"Validation rows are used, since there is no test score for {', '.join(untested)}.")
+    sheets = []
+    for run in with_rows if with_rows[1:] else ():
+        checkpoint()
+        try:
+            sheets.append(read_sheet(run, split))
+        except TextclfError as error:
+            notices.append(f"{run.name} is not paired with the others. {error}")
+    pairing, left_out = _largest_pairing(sheets, checkpoint)
+    outcomes = [judge(pairing, choice, checkpoint) for choice in pairing.labels] if pairing else []
+    outcomes.sort(key=lambda outcome: not outcome.tests)
+    notices += [*left_out, *(pairing.notices if pairing else ())]
+    return Comparison(list(runs), find_differences(runs), split, pairing, outcomes, notices)
+
+
+def _largest_pairing(
+    sheets: list[AnswerSheet], checkpoint: Callable[[], None]
+) -> tuple[Pairing | None, list[str]]:
+    """One run on other data must not cost the rest their test. Also says who was left out, and why."""
+    try:
+        everyone = pair(sheets) if sheets[1:] else None
+        if not everyone or len(everyone.text_rows) >= FEWEST_ROWS or len(sheets) == 2:
+            return everyone, []
+    except UnpairedError:
+        everyone = None
+    best: Pairing | None = None
+    for start, anchor in enumerate(sheets):
+        if best and len(best.runs) >= len(sheets) - start:
+            break
+        group = [anchor]
+        for sheet in sheets[start + 1 :]:
+            checkpoint()
+            if isinstance(attempt := _attempt([*group, sheet]), Pairing):
+                group.append(sheet)
+                best = attempt if not best or len(group) > len(best.runs) else best
+    if everyone and not best:
+        return everyone, []
+    group = [sheet for sheet in sheets if sheet.run in best.runs] if best else sheets[:1]
+    names = ", ".join(sheet.run.name for sheet in group)
+    return best, [
+        f"{sheet.run.name} cannot be tested against {names}: {_attempt([*group, sheet])}."
+        for sheet in sheets
+        if sheet not in group
+    ]
+
+
+def _attempt(sheets: list[AnswerSheet]) -> Pairing | str:
+    """A pairing with enough rows to test, or the reason that there is none."""
+    try:
+        pairing = pair(sheets)
+    except UnpairedError as error:
+        return str(error)
+    if (shared := len(pairing.text_rows)) < FEWEST_ROWS:
+        return f"they were not scored on the same rows, and share only {shared}"
+    return pairing
+
+
+def _caveat(run: Run, has_rows: bool) -> str | None:
+    state, best = run.view.state, run.view.best
+    if not best:
+        return f"{run.name} has no scores" + (
+            " yet." if state in ACTIVE_STATES else ": it ended before its first epoch."
+        )
+    if not has_rows:
+        return f"{run.name} kept its curves and scores but not its rows, so it cannot be tested."
+    if state in ACTIVE_STATES:
+        return f"{run.name} is still {state}; its scores are from its best epoch so far, {best.epoch}."
+    return (
+        None
+        if state == "finished"
+        else f"{run.name} did not finish ({state}); its scores are from epoch {best.epoch}."
+    )
+
+
+def _run_as_dict(run: Run) -> dict[str, Any]:
+    scores = {
+        "validation": run.scores("validation"),
+        "test": run.view.test,
+        "test_original": run.view.test_original,
+    }
+    return {
+        "name": run.name,
+        "session": str(run.session.path),
+        "state": run.view.state,
+        "model": run.session.manifest.model,
+        "best_epoch": run.view.best.epoch if run.view.best else None,
+        "seconds": run.view.seconds,
+        **{split: each and each.model_dump(include=_REPORTED) for split, each in scores.items()},
+        "epochs": [
+            epoch.model_dump(include={"epoch", "step", "train_loss", "validation_loss"})
+            | {"seconds": seconds}
+            | epoch.validation.model_dump(include={"accuracy", "macro_f1"})
+            for epoch, seconds in zip(run.view.epochs, run.epoch_seconds, strict=True)
+        ],
+    }
+
+
+def _outcome_as_dict(outcome: Outcome) -> dict[str, Any]:
+    tests = [test.model_dump() | {"verdict": wording.verdict(test)} for test in outcome.tests]
+    return outcome.model_dump() | {"tests": tests, "cautions": wording.cautions(outcome)}

@@ -1,0 +1,204 @@
+"""A comparison of sessions, for people."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from textclf.comparing import Comparison, Run, wording
+from textclf.comparing.outcome import Outcome, PairTest
+from textclf.data.reading import clip
+from textclf_tui.cli.console import note, print_table, say
+from textclf_tui.cli.narration import label_text
+from textclf_tui.display import MISSING, duration, percent, shown
+
+if TYPE_CHECKING:
+    from textclf.comparing import Reply
+
+MOST_CLASSES = 20
+CHART_HEIGHT = 10
+COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
+
+
+def print_comparison(
+    comparison: Comparison, replies: Sequence[tuple[str, list[Reply]]], rows: int | None, curves: bool | None
+) -> None:
+    """The verdict comes last, where it stays on the screen."""
+    outcome = comparison.outcomes[0] if comparison.outcomes else None
+    say("  ".join(f"{run.letter} {run.name}" for run in comparison.runs))
+    if sys.stdout.isatty() if curves is None else curves:
+        _print_curves(comparison.runs)
+    _print_differences(comparison)
+    _print_classes(comparison, outcome)
+    _print_disagreements(comparison, rows)
+    _print_scores(comparison, outcome)
+    if outcome:
+        _print_tests(comparison, outcome)
+    for text, answers in replies:
+        _print_replies(comparison.runs, text, answers)
+    sys.stdout.flush()
+    for notice in comparison.notices:
+        note(f"Notice: {notice}")
+
+
+def _print_curves(runs: Sequence[Run]) -> None:
+    from dataclasses import replace
+
+    from textclf.comparing.curves import MEASURES, axis_end, read_curves
+    from textclf_tui.screens.compare.overlay import Line, overlay
+    from textclf_tui.theme import has_braille
+    from textclf_tui.widgets.text import fitted, plain
+
+    curves = [read_curves(run) for run in runs]
+    columns = min(shutil.get_terminal_size().columns, 160)
+    across = 2 if columns >= 72 else 1
+    width = columns // across - 2
+    end = axis_end(curves, "epoch")
+    charts = []
+    for measure, title in MEASURES.items():
+        lines = [
+            Line(run.letter, COLOURS[place % len(COLOURS)], each[measure, "epoch"])
+            for place, (run, each) in enumerate(zip(runs, curves, strict=True))
+        ]
+        plot = replace(overlay(lines, measure, "epoch", (0, end), width), braille=has_braille())
+        if drawing := plot.draw(width, CHART_HEIGHT):
+            charts.append([fitted(line, width + 2) for line in (plain(f"{title}, by epoch"), *drawing.lines)])
+    for start in range(0, len(charts), across):
+        say()
+        for parts in zip(*charts[start : start + across], strict=True):
+            text = ""
+            for part in parts:
+                colours = {
+                    at: s.style for s in part.spans if s.style in COLOURS for at in range(s.start, s.end)
+                }
+                text += "".join(
+                    click.style(each, fg=str(colours[at])) if at in colours else each
+                    for at, each in enumerate(part.plain)
+                )
+            click.echo(text.rstrip(), color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _print_differences(comparison: Comparison) -> None:
+    say()
+    if not comparison.differences:
+        say("Their data and settings are the same.")
+        return
+    header = ["Differs", *(run.letter for run in comparison.runs)]
+    rows = [[each.name, *(value or MISSING for value in each.values)] for each in comparison.differences]
+    print_table(header, rows, text_columns=len(header))
+
+
+def _print_classes(comparison: Comparison, outcome: Outcome | None) -> None:
+    if not (lines := comparison.class_lines(outcome)):
+        return
+    listed = (
+        lines if len(lines) <= MOST_CLASSES else sorted(lines, key=lambda line: -line.spread)[:MOST_CLASSES]
+    )
+    say()
+    print_table(
+        ["F1 by class", "Rows", *(run.letter for run in comparison.runs)],
+        [[clip(line.label, 48), f"{line.support:,}", *map(percent, line.f1s)] for line in listed],
+    )
+    if len(listed) < len(lines):
+        say(f"These differ most, of {len(lines):,} classes; --json has them all.")
+
+
+def _print_disagreements(comparison: Comparison, most: int | None) -> None:
+    rows = comparison.disagreements()
+    if not (comparison.pairing and (listed := rows[:most])):
+        return
+    say()
+    header = ["Label", *(run.letter for run in comparison.pairing.runs)]
+    cells = [
+        [
+            clip(label_text(row.label), 24),
+            *(f"{'✓' if each.right else '✗'} {clip(label_text(each.label), 24)}" for each in row.answers),
+        ]
+        for row in listed
+    ]
+    used = sum(max(map(len, column)) + 2 for column in zip(header, *cells, strict=True))
+    room = max(shutil.get_terminal_size().columns - used, 24) if sys.stdout.isatty() else 200
+    print_table(
+        [*header, "Text"],
+        [[*line, _cut(row.text, room)] for line, row in zip(cells, listed, strict=True)],
+        text_columns=len(header) + 1,
+    )
+    if len(listed) < len(rows):
+        say(f"The surest {len(listed):,} of {len(rows):,} disagreements; --rows lists more.")
+
+
+def _cut(text: str, cells: int) -> str:
+    from rich.cells import cell_len, set_cell_size
+
+    text = shown(text[: cells + 1])
+    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1) + "…"
+
+
+def _print_scores(comparison: Comparison, outcome: Outcome | None) -> None:
+    split, rows = comparison.split, []
+    for each in comparison.standings(outcome):
+        own, apart = each.run.scores(split), outcome and each.rows and not each.paired
+        scores = (each.accuracy, each.macro_f1, own.accuracy if own else None)
+        name = f"{each.run.letter} {each.run.name}{' (its own rows)' if apart else ''}"
+        rows.append(
+            [
+                name,
+                each.run.view.state,
+                f"{each.rows:,}",
+                *map(percent, scores),
+                duration(each.run.view.seconds),
+            ]
+        )
+    say()
+    say(f"On {wording.scored_on(outcome, split)}:")
+    print_table(
+        ("Session", "State", "Rows", "Accuracy", "Macro-F1", "Reported", "Time"), rows, text_columns=2
+    )
+
+
+def _print_tests(comparison: Comparison, outcome: Outcome) -> None:
+    """Only the fairest labels get a verdict. The others get their figures."""
+    for test in outcome.tests:
+        say()
+        click.secho(shown(wording.verdict(test)), bold=True)
+        _print_figures(test)
+    for caution in wording.cautions(outcome):
+        say(caution)
+    for other in comparison.outcomes[1:]:
+        if tests := [test for test in other.tests if test.disagreements]:
+            say()
+            for test in tests:
+                say(
+                    f"{test.session} against {test.baseline} on {wording.scored_on(other, comparison.split)}:"
+                )
+                _print_figures(test)
+            for caution in wording.cautions(other):
+                say(caution)
+    if outcome.tests:
+        say()
+        say(wording.noise_note(outcome, comparison.split))
+
+
+def _print_figures(test: PairTest) -> None:
+    for name, text in wording.figures(test).items():
+        say(f"  {name:8}  {text}")
+
+
+def _print_replies(runs: Sequence[Run], text: str, replies: list[Reply]) -> None:
+    rows = []
+    for run, reply in zip(runs, replies, strict=True):
+        answer = reply.prediction
+        cells = (
+            [label_text(answer.label), percent(answer.confidence), answer.warning or ""]
+            if answer
+            else [MISSING, "", reply.problem or ""]
+        )
+        rows.append([f"{run.letter} {run.name}", *cells])
+    say()
+    say(f"Prompt: {clip(text, 200)}")
+    print_table(("Session", "Answer", "Sure", ""), rows, text_columns=4)

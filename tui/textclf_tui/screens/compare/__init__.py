@@ -1,0 +1,1 @@
+"""The comparison that the Sessions pane shows of its marked runs."""

@@ -1,0 +1,40 @@
+"""What tells the runs of a comparison apart on every page."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from textclf.comparing import Run
+from textclf_tui.theme import LabelColours
+from textclf_tui.widgets.text import plain
+
+
+class RunLooks:
+    """A session keeps its colour from one comparison to the next, and its letter goes wherever that does."""
+
+    def __init__(self) -> None:
+        self._palette = LabelColours()
+        self._colours: dict[str, str] = {}
+
+    def colour(self, run: Run) -> str:
+        path = str(run.session.path)
+        if path not in self._colours:
+            self._colours[path] = self._palette(path, self._colours)
+        return self._colours[path]
+
+    def letter(self, run: Run) -> Content:
+        return plain(run.letter, f"bold {self.colour(run)}")
+
+    def named(self, run: Run) -> Content:
+        return self.letter(run) + plain(f" {run.name}", self.colour(run))
+
+    def legend(self, runs: Sequence[Run], width: int) -> Content:
+        """Names lose their start where room is short, since runs on one data set differ at the end."""
+        room = max(width // len(runs) - 4, 0)
+        parts = []
+        for run in runs:
+            name = plain(run.name, self.colour(run))
+            while name.cell_length > room and len(name) > 1:
+                name = plain("…", self.colour(run)) + name[2:]
+            parts.append(self.letter(run) + " " + name if room > 1 else self.letter(run))
+        return Content("  " if room > 1 else " ").join(parts)
