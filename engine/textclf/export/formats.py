@@ -24,14 +24,14 @@ class Format:
 
 FORMATS = {
     "bundle": Format(
-        "The model alone, for `predict` and `textclf.load`. It holds no rows.",
+        "The model with no rows, for predict and textclf.load.",
         "textclf.export.bundle:write_bundle",
         "-bundle",
         (".bundle",),
         folder=True,
     ),
     "onnx": Format(
-        "An ONNX graph and a short script that answers without torch.",
+        "An ONNX graph, and a script that needs no torch.",
         "textclf.export.onnx_folder:write_onnx",
         "-onnx",
         (".onnx",),
@@ -39,7 +39,7 @@ FORMATS = {
         needs="torch",
     ),
     "hf": Format(
-        "A folder that Hugging Face's `transformers.pipeline` loads.",
+        "A Hugging Face folder, for transformers.pipeline.",
         "textclf.export.hugging_face:write_hugging_face",
         "-hf",
         (),
@@ -47,20 +47,20 @@ FORMATS = {
         needs="fine-tuning",
     ),
     "html": Format(
-        "One page with the scores, curves, worst errors and settings.",
+        "One page with the scores, curves, errors and settings.",
         "textclf.export.report:write_report",
         ".html",
         (".html", ".htm"),
     ),
     "csv": Format(
-        "The training curves, by step and by epoch, for a spreadsheet.",
+        "The training curves, by step and by epoch.",
         "textclf.export.curves:write_curves",
         "-curves.csv",
         (".csv",),
         private=False,
     ),
     "toml": Format(
-        "Every setting, in the file that `train --config` reads.",
+        "Every setting, in the file that train --config reads.",
         "textclf.export.config:write_config",
         ".toml",
         (".toml",),

@@ -15,7 +15,7 @@ LARGEST_FILE = 2**31 - 2**24  # Protocol buffers hold 2 GB. Beyond this, weights
 
 
 class Graph:
-    """`graph.Add(a, b)` adds a node and gives the name of its output. An input that is no name is a constant."""
+    """`graph.Add(a, b)` adds a node and names its output. An input that is not a name is a constant."""
 
     def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []

@@ -64,7 +64,9 @@ def _write_tokenizer(job: Job, encoder: Encoder, most_tokens: int) -> None:
 
 def _write_model(job: Job, snapshot: Snapshot, classifier: Any) -> None:
     problem = snapshot.problem
-    *_, (name, last) = (each for each in classifier.named_modules() if isinstance(each[1], torch.nn.Linear))
+    body = set(classifier.base_model.modules())
+    head = [(name, layer) for name, layer in classifier.named_modules() if layer not in body]
+    name, last = [(name, layer) for name, layer in head if isinstance(layer, torch.nn.Linear)][-1]
     weights = classifier.state_dict() | _calibrated(name, last, snapshot.decision)
     tensors = {key: tensor.contiguous() for key, tensor in weights.items()}
     (job.path / "model.safetensors").write_bytes(save(tensors, {"format": "pt"}))

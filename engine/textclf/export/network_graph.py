@@ -1,7 +1,7 @@
 """A network over words as an ONNX graph, made straight from its weights.
 
-No exporter is involved, so it takes milliseconds and depends on no release of torch. ONNX's LSTM is told each
-row's length, which leaves padding out in both directions. As in the networks, states are (time, row, feature).
+No exporter is involved, so it is quick and depends on no release of torch. ONNX's LSTM is told each row's
+length, which leaves padding out in both directions. As in the networks, states are (time, row, feature).
 """
 
 from pathlib import Path

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
 
 from textclf.analysis.problem import Floats
 from textclf.data.arrays import to_arrow
@@ -38,6 +39,7 @@ class Snapshot:
     def __init__(self, job: Job) -> None:
         job.begin("Reading the model")
         self._job, session = job, job.session
+        session.refuse_lost_trial()
         checkpoint, self.assets = read_checkpoint(session), read_assets(session)
         decision = checkpoint.card.decision
         if saved := read_thresholds(session):
@@ -67,7 +69,7 @@ class Snapshot:
         """On one core, which leaves the rest to a run."""
         try:
             return Model(self.checkpoint, self.assets, threads=1)
-        except (KeyError, ValueError) as error:
+        except (KeyError, ValueError, SafetensorError) as error:
             cause = f"a file in {self._job.session.model_folder} is missing or broken ({error!s:.80})"
             raise SessionError("Damaged session", cause) from None
 

@@ -42,7 +42,7 @@ def export(
         raise click.UsageError(f"Give --format: one of {', '.join(FORMATS)}.")
     if output == "-":
         raise click.UsageError("An export is a file or a folder, so --output cannot be -.")
-    opened = store.open(session, finished=True)
+    opened = store.open(session, finished=session == "latest")  # A trial that lost still has curves.
     if session == "latest":
         note(f"Session {opened.name}")
 

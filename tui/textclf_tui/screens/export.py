@@ -137,7 +137,7 @@ class ExportDialog(Dialog[None]):
     def _cells(self, row: int) -> list[Content]:
         name = NAMES[row]
         if FORMATS[name].fits(self._model):
-            return [plain(name, "bold"), plain(FORMATS[name].summary.replace("`", ""))]
+            return [plain(name, "bold"), plain(FORMATS[name].summary)]
         return [plain(name, "$muted"), plain(f"Not for {self._model}.", "$muted")]
 
     def _describe(self) -> None:
@@ -175,13 +175,13 @@ class ExportDialog(Dialog[None]):
             question = ChoiceDialog(
                 error.title, f"Replace {error.cause}?", [Choice("replace", "Replace", "r")]
             )
-            self.app.push_screen(question, lambda choice: self.call_later(self._answered, choice))
+            self.app.push_screen(question, self._answered)
         else:
             self._say(plain(f"✗ {error}", "$error"))
 
     def _answered(self, choice: str | None) -> None:
         if choice:
-            self.action_export(force=True)
+            self.call_later(self.action_export, force=True)  # Once the question has gone.
 
     def _set_working(self, cancel: threading.Event | None) -> None:
         self._cancel = cancel
@@ -192,3 +192,6 @@ class ExportDialog(Dialog[None]):
 
     def _say(self, *lines: Content) -> None:
         self._status.update(Content("\n").join(lines))
+        self.call_after_refresh(
+            (self._status if len(lines) > 1 else self._table).scroll_visible, animate=False
+        )
