@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from textclf.browsing.scanning import Cancelled
 from textclf.data import Dataset, Split, make_splits
 from textclf.data.arrays import Indices
 from textclf.data.sampling import draw
-from textclf.edits.finding import apply_edits
+from textclf.edits.labelling import Labelling
 from textclf.edits.records import Edit, EditLog
 from textclf.reviewing.worklists import Conflicts, Duplicates, GroupList, NearDuplicates, Overlaps
 from textclf.settings import Settings
+
+if TYPE_CHECKING:
+    from textclf.auditing.copies import Groups
 
 MOST_CLASSES = 8
 
@@ -44,11 +48,13 @@ class Audited:
 
     def __init__(self, source: Dataset, edits: Sequence[Edit], settings: Settings) -> None:
         self.edits, self._seed = edits, settings.seed
-        self.dataset = apply_edits(source, EditLog([], list(edits)), "the edits file")
+        labelling = Labelling(source, edits)
+        self.dataset = labelling.edited(EditLog([], []), "the file of edits")
         self.splits = make_splits(
             self.dataset, seed=settings.seed, validation=settings.validation_share, test=settings.test_share
         )
         self.source_rows = self.dataset.edited.rows if self.dataset.edited else np.arange(len(source))
+        self._reviewed = labelling.reviewed[self.source_rows]
         self.membership = (self.splits.unedited or self.splits).membership.copy()
         self.membership[self.source_rows] = self.splits.membership
 
@@ -60,6 +66,7 @@ class Audited:
             self.splits,
             seed=self._seed,
             threads=threads,
+            reviewed=self._reviewed,
             cancelled=cancelled,
             progress=progress,
         )
@@ -70,9 +77,11 @@ class Audited:
         return Judgement(self, report, self.source_rows[report.suspects], self.source_rows[uncertain])
 
     def copies(
-        self, cancelled: Cancelled | None = None, progress: Progress | None = None
+        self, threads: int = 0, cancelled: Cancelled | None = None, progress: Progress | None = None
     ) -> dict[str, GroupList]:
-        report = auditing.find_copies(self.dataset, self.splits, cancelled=cancelled, progress=progress)
+        report = auditing.find_copies(
+            self.dataset, self.splits, threads=threads, cancelled=cancelled, progress=progress
+        )
         return {
             "conflicts": self._listed(Conflicts, report.conflicts),
             "duplicates": self._listed(Duplicates, report.duplicates),
@@ -80,18 +89,14 @@ class Audited:
             "overlap": self._listed(Overlaps, report.overlaps),
         }
 
-    def _listed(self, kind: type[GroupList], groups: Sequence["auditing.CopyGroup"]) -> GroupList:
+    def _listed(self, kind: type[GroupList], groups: "Groups") -> GroupList:
         """A group's held-out rows come first, so that keeping the first leaves scores comparable."""
-        members, similarities = [np.empty(0, np.int64)], []
-        for group in groups:
-            members.append(group.rows)
-            similarities.append(group.similarity)
-        rows = self.source_rows[np.concatenate(members)]
-        numbers = np.repeat(np.arange(len(similarities)), np.array([len(m) for m in members[1:]], np.int64))
+        rows = self.source_rows[groups.rows]
+        numbers = np.repeat(np.arange(len(groups)), np.diff(groups.offsets))
         splits = self.membership[rows].astype(np.int8)
         splits[splits == Split.UNLABELLED] = -1
         order = np.lexsort((-splits, numbers))
-        return kind(rows[order], numbers, similarities, splits[order])
+        return kind(rows[order], numbers, groups.similarities, splits[order])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Lists of rows to go through. An edit marks a row as dealt with, and never moves it."""
 
-from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ class GroupList(Worklist):
     """Copies, side by side. A group is open while its remaining rows differ in what `_keys` gives."""
 
     def __init__(
-        self, rows: Indices, groups: Indices, similarities: Sequence[float], splits: NDArray[np.int8]
+        self, rows: Indices, groups: Indices, similarities: NDArray[np.float64], splits: NDArray[np.int8]
     ) -> None:
         super().__init__(rows)
         self.groups, self.similarities, self._splits = groups, similarities, splits
@@ -114,13 +114,17 @@ class NearDuplicates(GroupList):
 
 
 class Overlaps(GroupList):
+    """The rows of a group's earliest split are the leak, and the others are scored on."""
+
     def _keys(self, labelling: Labelling) -> NDArray[Any]:
-        return self._splits
+        return self._is_later
 
     def _keepers(self, places: Indices, chosen: int | None) -> Indices:
-        """All that are in the group's most held-out split, whichever row is chosen."""
-        groups, splits = self.groups[places], self._splits[places]
-        return np.compress(splits == splits[np.searchsorted(groups, groups)], places)
+        return np.compress(self._is_later[places], places)
+
+    @cached_property
+    def _is_later(self) -> Mask:
+        return np.greater(self._splits, self._splits[np.searchsorted(self.groups, self.groups, "right") - 1])
 
 
 class Conflicts(GroupList):

@@ -12,7 +12,7 @@ from textclf_tui.widgets.text import centred, clickable, fitted, key_hint
 
 GAP = Content("  ")
 SMALLEST = Size(72, 20)
-SPACED_TABS, ROOMY_TABS = 90, 120  # Columns from which the tabs spread out and still leave a run's name room.
+SPACED_TABS, ROOMY_TABS = 80, 120  # Columns from which the tabs spread out and still leave the status room.
 
 
 def is_typing(focused: Widget | None) -> bool:
@@ -41,14 +41,14 @@ class TabBar(LineView):
     def draw(self, width: int, height: int) -> list[Content]:
         # In a text field a digit is text, so the tabs show the keys that work there.
         prefix = " F" if is_typing(self.screen.focused) else " "
-        roomy = width >= ROOMY_TABS
+        roomy, spaced = width >= ROOMY_TABS, width - len(self._tabs) * (len(prefix) - 1) >= SPACED_TABS
         line = Content.styled(" textclf ", "bold $primary") if roomy else Content()
         for number, name in enumerate(self._tabs, 1):
             active = name == self.active
             tab = Content.assemble(
                 (f"{prefix}{number} ", "" if active else "$accent"),
                 (name.title(), "" if active else "$muted"),
-            ).pad(roomy, roomy + (active or width >= SPACED_TABS))
+            ).pad(roomy, roomy + (active or spaced))
             if active:
                 tab = tab.stylize("bold reverse $primary")
             line += clickable(tab, f"app.show_tab({name!r})")

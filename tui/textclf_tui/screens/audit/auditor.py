@@ -89,7 +89,7 @@ class Auditor:
 
     def _judge(self, review: Review, doing: str, then: Callable[[Audited], object]) -> None:
         edits, settings = list(review.editor.edits), self._workbench.settings
-        threads = 1 if self._workbench.runs.trainer.busy or "unlabelled" in review.lists else settings.threads
+        threads = 1 if "unlabelled" in review.lists else self._threads()  # A refresh leaves the keys a core.
         self._judged_with, began = _taught(review), time.monotonic()
 
         def work(cancelled: Cancelled, progress: Callable[[str, float], None]) -> Judgement:
@@ -108,7 +108,10 @@ class Auditor:
                 if self.review:
                     self.review.add_list(name, groups)
 
-        self._start("Looking for copies…", audited.copies, done)
+        self._start("Looking for copies…", partial(audited.copies, self._threads()), done)
+
+    def _threads(self) -> int:
+        return 1 if self._workbench.runs.trainer.busy else self._workbench.settings.threads
 
     def _start(
         self,

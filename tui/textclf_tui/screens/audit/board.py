@@ -40,6 +40,8 @@ class StatusLine(LineView):
 
 
 class Board(Pane):
+    FOCUS_ON_CLICK = False  # Or a click in the picker's list would close it.
+
     def __init__(self) -> None:
         super().__init__()
         self.table, self.detail, self.picker = WorkTable(), Detail(), Picker(self._make_room, self.focus_rows)

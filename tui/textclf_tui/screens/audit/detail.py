@@ -47,7 +47,8 @@ class Detail(Horizontal):
         if wording and row is not None:
             review = wording.review
             selected = SelectedRow(row, wording.row_title(row), review.browser.text(row), pattern)
-            self.chances.empty = "None for this row yet. Press l to label it."
+            dropped = review.labelling.dropped[row]
+            self.chances.empty = "This row is dropped." if dropped else "None yet. Press l to label the row."
             if opinion := review.opinion(row):
                 title = plain("Suggested ") + wording.labels(opinion.suggested)
                 bars = [

@@ -10,6 +10,7 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from textclf.data.spelling import label_key, tidy
+from textclf_tui.display import shown
 from textclf_tui.screens.data.menu import Entry, Menu
 from textclf_tui.screens.dialogs import TextField
 from textclf_tui.widgets.table import Cell, Table
@@ -36,6 +37,7 @@ class PickerField(TextField):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "picker('accept')", "Choose"),
         Binding("tab", "picker('tick')", "Tick", tooltip="In the list of labels: tick or untick one"),
+        Binding("tab", "picker('complete')", "Complete", show=False),
         Binding("escape", "picker('close')", "Cancel"),
         Binding("up", "menu('move(-1)')", show=False),
         Binding("down", "menu('move(1)')", show=False),
@@ -90,6 +92,7 @@ class Picker(Vertical):
         self.question, self._ticks = question, dict(question.ticks)
         self._entries = {label_key(entry.value): entry for entry in question.entries}
         self.menu.ticks = self._ticks if question.toggled else None
+        self.menu.indent = len(TICKS[True]) if question.toggled else 0
         set_titles(self, plain(question.heading), plain(question.note) if question.note else Content())
         self._clear()
         self.display = True
@@ -110,6 +113,11 @@ class Picker(Vertical):
             self._ticks[entry.value] = not self._ticks.get(entry.value)
             self._entries.setdefault(label_key(entry.value), entry)
             self._clear(entry)
+
+    def action_complete(self) -> None:
+        if entry := self.menu.selected:
+            self.field.value = shown(entry.value)
+            self.field.action_end()
 
     def action_accept(self) -> None:
         question, entry = self.question, self.menu.selected

@@ -34,7 +34,7 @@ class AuditScreen(Board):
         Binding("l", "label", "Label", tooltip="Pick a label for the row, or type a new one"),
         Binding("d", "drop", "Drop", tooltip="Drop the row and its copies"),
         Binding(
-            "d", "keep_one", "Keep one", tooltip="Of copies, keep this one; of overlap, the held-out rows"
+            "d", "keep_one", "Keep one", tooltip="Of copies, keep this one; of overlap, the later splits'"
         ),
         Binding("d", "take_back", "Take back", tooltip="In Edits, undo the selected edit alone"),
         Binding("u", "undo", "Undo", tooltip="Undo the last edit"),
@@ -128,7 +128,7 @@ class AuditScreen(Board):
 
     def action_keep_one_of_all(self) -> None:
         groups = cast("GroupList", self._worklist)
-        kept = "its held-out rows" if self.showing == "overlap" else "its first row, held out if any is"
+        kept = "its later splits' rows" if self.showing == "overlap" else "one row, so test rows may go too"
         question = f"{counted(groups.left, 'group')} left. Each keeps {kept}."
         if groups.left:
             self._confirm("Drop the spare copies?", question, "Drop", partial(self._review.keep_one, groups))
@@ -241,8 +241,12 @@ class AuditScreen(Board):
             self._make_and_move_on(partial(self._review.label, [self._row], labels))
 
     def _confirm(self, heading: str, question: str, verb: str, change: Callable[[], object]) -> None:
+        def answered(choice: str | None) -> None:
+            if choice:
+                self._make(change)
+
         dialog = ChoiceDialog(heading, f"{question} u undoes it.", [Choice("yes", verb, "y")])
-        self.app.push_screen(dialog, lambda choice: self._make(change) if choice else None)
+        self.app.push_screen(dialog, answered)
 
     def _make_and_move_on(self, change: Callable[[], object]) -> None:
         if self._make(change, redraw=False):

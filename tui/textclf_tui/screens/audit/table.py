@@ -122,8 +122,9 @@ class WorkTable(Table):
         ]
 
     def _first_row(self, edit: Edit) -> int | None:
-        rows = self._wording.review.rows_of(edit, most=1) if self._wording else ()
-        return int(rows[0]) if len(rows) else None
+        if self._wording and len(rows := self._wording.review.rows_of(edit, most=1)):
+            return int(rows[0])
+        return None
 
 
 def _in_group(worklist: Worklist, place: int) -> list[Content]:
@@ -140,5 +141,7 @@ def _in_group(worklist: Worklist, place: int) -> list[Content]:
 def _suggestion(wording: Wording, row: int) -> list[Content]:
     if not (opinion := wording.review.opinion(row)):
         return [Content(), Content()]
-    chances = [chance for label, chance in opinion.likeliest if label in opinion.suggested]
-    return [wording.labels(opinion.suggested), plain(f"{min(chances):.0%}" if chances else "", "$muted")]
+    if wording.review.labelling.multilabel:
+        return [wording.change(wording.review.labels(row), opinion.suggested), Content()]
+    chance = dict(opinion.likeliest).get(opinion.suggested[0], 0)
+    return [wording.labels(opinion.suggested), plain(f"{chance:.0%}", "$muted")]

@@ -34,6 +34,13 @@ class Wording:
     def labels(self, labels: Sequence[str] | None) -> Content:
         return labels_cell(labels, self.review.labelling.labels, self._colour)
 
+    def change(self, before: Sequence[str] | None, after: Sequence[str]) -> Content:
+        """Such as "+joy -anger". Where nothing changes, or there was nothing, the labels themselves."""
+        signed = [("+", name) for name in after if before is not None and name not in before]
+        signed += [("−", name) for name in before or () if name not in after]
+        changes = (plain(sign + name, self.colour(name)) for sign, name in signed)
+        return Content(" ").join(changes) or self.labels(after)
+
     def state(self, row: int) -> str:
         """A key of MARKS."""
         review = self.review

@@ -54,7 +54,7 @@ def table_footnote(browser: Browser | None, loading: Source | None, edits: str) 
     noted = [clickable(hint, "app.simulate_key('n')")] * bool(notices)
     if edits:
         audit = key_hint("6", "Audit", "app.show_tab('audit')")
-        return _DOT.join([audit, plain(f"Runs use edits not shown here: {edits}", "$warning"), *noted])
+        return _DOT.join([*noted, audit, plain(f"Runs use your edits: {edits}", "$warning")])
     if browser.dataset.source == SAMPLE:
         hints = [key_hint("t", "trains on it"), key_hint("o", "opens your own data")]
         return _DOT.join([plain("A model-written sample"), *hints])

@@ -27,6 +27,7 @@ class Entry:
 
 class Menu(Table, can_focus=False):
     entries: Sequence[Entry] = ()
+    indent = 0  # Room before each name.
 
     @property
     def selected(self) -> Entry | None:
@@ -38,6 +39,7 @@ class Menu(Table, can_focus=False):
     def offer(self, entries: Sequence[Entry], cursor: int = 0) -> None:
         self.entries = entries
         names, notes = widest(e.name for e in entries[:MEASURED]), widest(e.note for e in entries[:MEASURED])
+        names += self.indent
         self.columns = [Column("", min(names, 16), "left", names), Column("", min(notes, 8), "left", notes)]
         self.show(len(entries), self._entry_cells)
         self.move_to(cursor)
