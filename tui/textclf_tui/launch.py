@@ -47,9 +47,14 @@ def run_app(
             if trainer.busy:
                 saving = trainer.stopping or trainer.handing_over
                 print("Saving the run…" if saving else "The run goes on. Ctrl-C stops it.", file=sys.stderr)
+            searches = trainer.searches
             for handed in trainer.finish():
                 watch = shlex.join(["textclf-tui", "attach", handed.name])
                 print(shown(f"Running in the background: {watch}"), file=sys.stderr)
+            for search in searches:
+                print(
+                    shown(f"The search has ended. Its best trial is {search.session.name}."), file=sys.stderr
+                )
             signal.signal(signal.SIGTERM, previous)
     for run in trainer.runs:
         if run.error:

@@ -157,10 +157,11 @@ class Runs:
 
     def _follow_board(self) -> bool:
         """When the lead changes, two trials trade folders. Whoever had either open is shown the leader."""
-        if not ((board := self.board) and board.is_live):
+        if not (board := self.board) or board.state == "interrupted":
             return False
         try:
-            board.refresh()
+            if was_live := board.is_live:
+                board.refresh()
         except OSError as error:
             self.board = None
             self._app.show_error(error)
@@ -168,7 +169,7 @@ class Runs:
             is_leader = session.manifest.trial == board.standing.leader
             if is_leader != (session.path == board.winner.path):
                 self.open_trial(Session(board.winner.path))
-        return True
+        return was_live
 
     def _begin(self, begin: Callable[[], training.BackgroundRun], started: Callable[[], object]) -> None:
         """Start a run and show it, or queue it behind the one that is shown."""

@@ -31,9 +31,9 @@ class Trainer:
         return self.starting or bool(self.unfinished)
 
     @property
-    def searching(self) -> bool:
-        """A search is never handed over: quitting ends it with its best trial so far."""
-        return any(run.session.has_trials() and tuning.Board(run.session).is_live for run in self.unfinished)
+    def searches(self) -> list[training.BackgroundRun]:
+        """Unfinished ones. They are never handed over: quitting ends each with its best trial so far."""
+        return [run for run in self.unfinished if isinstance(run, tuning.BackgroundSearch)]
 
     def reserve(self) -> None:
         """Count as busy from now, ahead of a `start` on another thread."""

@@ -43,8 +43,7 @@ class Recorder:
         self._update({"state": "running"})
 
     def record_end(self, state: State, error: TextclfError | None = None) -> None:
-        failure = Failure(title=error.title, cause=error.cause, advice=error.advice) if error else None
-        self.record(Ended(state=state, failure=failure))
+        self.record(Ended(state=state, failure=as_failure(error)))
 
     def _changes(self, event: Event) -> dict[str, Any]:
         match event:
@@ -68,6 +67,10 @@ class Recorder:
     def _update(self, changes: dict[str, Any]) -> None:
         self._status = self._status.model_copy(update=changes)
         write_record(self._session.status_file, self._status)
+
+
+def as_failure(error: TextclfError | None) -> Failure | None:
+    return Failure(title=error.title, cause=error.cause, advice=error.advice) if error else None
 
 
 def _headline(split: str, scores: Scores) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from textclf.training.recorder import Recorder
 from textclf.tuning.board import Trial, TrialState, merit
 
 POLL_SECONDS = 0.05
+REPORT_SECONDS = 1.0
 
 
 class Attempt:
@@ -18,7 +19,7 @@ class Attempt:
         self.timeline = Timeline(session)
         self.view = self.timeline.view()
         self.halted: TrialState | None = None  # Why it has been told to stop.
-        self._metric = metric
+        self._metric, self._reported = metric, trial
         self._began = time.monotonic()
 
     @property
@@ -39,6 +40,17 @@ class Attempt:
         note = f"epoch {view.epoch}/{view.started.epochs}" if view.started and is_training else view.phase
         self._update(score=view.best.value if view.best else None, note=note)
         return not is_over
+
+    def news(self) -> Trial | None:
+        """The trial, now and then, if it has moved on."""
+        trial, last = self.trial, self._reported
+        if trial.seconds - last.seconds < REPORT_SECONDS or (trial.note, trial.score) == (
+            last.note,
+            last.score,
+        ):
+            return None
+        self._reported = trial
+        return trial
 
     def halt(self, why: TrialState) -> None:
         if not self.halted:

@@ -11,7 +11,6 @@ from textclf.sessions.liveness import is_held
 from textclf.sessions.session import SEARCH_LOG, Session
 
 SEARCH_LOCK = "search.lock"
-FLATTERED = "The winner's validation score is flattered by the choosing: quote its test score."
 TrialState = Literal["running", "finished", "pruned", "cut", "failed"]
 
 

@@ -1,6 +1,5 @@
 """The trials of one model: Optuna's study of its settings, and what they have cost and scored."""
 
-from dataclasses import replace
 from typing import Any
 
 import optuna
@@ -14,12 +13,13 @@ from textclf.tuning.tasks import Cost, Prospect
 STARTUP_TRIALS = 6
 MOST_REPEATS = 40  # Proposals in a row that have all been tried already, after which nothing is left.
 MOST_FAILURES = 3  # In a row.
-USABLE_SHARE = 0.85  # Of the time left, for a trial whose epochs are cut to fit. Its test needs the rest.
+USABLE_SHARE = 0.9  # Of the time left, for a trial whose epochs are chosen to fit.
 _ENDINGS = {"finished": TrialState.COMPLETE, "pruned": TrialState.PRUNED}
 
 
 class Family:
-    def __init__(self, prospect: Prospect, fixed: Settings) -> None:
+    def __init__(self, prospect: Prospect, fixed: Settings, test_epochs: float) -> None:
+        """A network's test takes as long as `test_epochs` of its training."""
         self.prospect, self.model, self.cost = prospect, prospect.model, prospect.cost
         self.is_open = True
         self.spent = 0.0
@@ -27,7 +27,7 @@ class Family:
         self.stale = 0  # Trials since the best.
         self.test_seconds: float | None = None  # Once one of its trials has led.
         self._fixed, self._traits = fixed, MODELS[self.model].traits
-        self._failures = 0
+        self._test_epochs, self._failures = test_epochs, 0
         self._tried: list[Values] = []
         self._defaults: Values = {}
         self._space: Space = {}
@@ -40,8 +40,8 @@ class Family:
         """For a trial that is still worth having."""
         if not self._can_shorten:
             return self.cost.seconds
-        fewest = 1 if "encoder" in self._traits else 2
-        return replace(self.cost, epochs=min(self.cost.epochs, fewest)).seconds / USABLE_SHARE
+        epochs = min(self.cost.epochs, 1 if "encoder" in self._traits else 2) + self._test_epochs
+        return (self.cost.setup + self.cost.per_epoch * epochs) / USABLE_SHARE
 
     def propose(self, seconds_left: float) -> Values | None:
         """The next trial's settings, less those at their defaults. None if there is nothing new to try."""
@@ -98,7 +98,8 @@ class Family:
         """Fewer epochs with their rate falling to zero beat more that are broken off."""
         if not (self._can_shorten and self.cost.per_epoch):
             return values
-        affordable = int((seconds_left * USABLE_SHARE - self.cost.setup) / self.cost.per_epoch)
+        seconds = seconds_left * USABLE_SHARE - self.cost.setup
+        affordable = int(seconds / self.cost.per_epoch - self._test_epochs)
         return values | {"epochs": max(affordable, 1)} if affordable < epochs else values
 
     def _begin_study(self, decided: Values, first: Trial, merits: list[float]) -> None:

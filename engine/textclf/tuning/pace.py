@@ -52,5 +52,7 @@ def _embedding_seconds_left(timeline: Timeline, view: RunView) -> float | None:
         return None
     if (seconds := phases[-1].time - phases[0].time) < LEAST_TIMED_SECONDS:
         return None
-    rows = view.data.rows
-    return seconds / done * (1 - done + rows["test"] / (rows["train"] + rows["validation"]))
+    rows, before = view.data.rows, phases[-2]
+    # The shortest texts go first, so the rest will be no quicker than the latest.
+    latest = (phases[-1].time - before.time) / (done - (before.share or 0))
+    return latest * (1 - done) + seconds / done * rows["test"] / (rows["train"] + rows["validation"])

@@ -31,11 +31,16 @@ class Schedule:
             return min(families, key=lambda each: each.least_seconds, default=None)
         chosen = min(fitting, key=lambda each: (each.spent + each.cost.seconds) / self._share(each))
         # Cheap trials must not use up the time that a better model needs for its first.
-        waiting = [each for each in fitting if each.best is None and self._share(each) >= WORTH_HURRYING]
+        waiting = [each for each in self.promising() if each in fitting]
         needed = ESTIMATE_ERROR * sum(each.cost.seconds for each in waiting)
         if waiting and seconds_left - chosen.cost.seconds < needed:
             return min(waiting, key=lambda each: each.cost.seconds)
         return chosen
+
+    def promising(self) -> list[Family]:
+        """Those that have no score yet, and are likely to beat the default."""
+        unscored = (each for each in self.families if each.is_open and each.best is None)
+        return [each for each in unscored if self._share(each) >= WORTH_HURRYING]
 
     def fits(self, family: Family, seconds_left: float) -> bool:
         # Embeddings may be cached already, and a trial that turns out too slow is cut short early.
@@ -56,4 +61,5 @@ class Schedule:
         if family.best is not None:
             gap = max(each.best for each in self.families if each.best is not None) - family.best
             share *= max(math.exp(-gap / GAP_SCALE), LEAST_CLOSENESS)
-        return share / (1 + family.stale / STALE_TRIALS)
+            share /= 1 + family.stale / STALE_TRIALS
+        return share

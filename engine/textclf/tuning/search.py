@@ -1,191 +1,163 @@
 """A search from its first trial to its winner's test, within the budget."""
 
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
-from typing import TypeVar
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any
 
 from textclf.data import Split
 from textclf.errors import TextclfError
 from textclf.sessions import Session, Timeline
-from textclf.sessions.events import Failure, Notice
+from textclf.sessions.events import Notice, State
 from textclf.settings import DEFAULT_MODEL, MODELS
-from textclf.training.claiming import Claim, checked, claim_planned
+from textclf.training.claiming import checked, claim_planned
 from textclf.training.plan import Plan
 from textclf.training.recorder import Recorder
 from textclf.tuning import pace, tasks
 from textclf.tuning.attempt import POLL_SECONDS, Attempt
-from textclf.tuning.board import FLATTERED, Trial, merit
+from textclf.tuning.board import Trial
+from textclf.tuning.clock import Clock
 from textclf.tuning.family import Family
+from textclf.tuning.ranking import Ranking
 from textclf.tuning.request import Request
 from textclf.tuning.scheduling import Schedule
 from textclf.tuning.shelf import Shelf
 from textclf.tuning.worker import Worker
 
-# Kept back for the interpreter to start and exit, and for a test that is slower than its rehearsal.
-SPARE_SHARE, MOST_SPARE_SECONDS = 0.045, 15
 TRIALS_BEFORE_SURVEY = 4  # It imports torch, which takes as long as many trials of the default model.
+MOST_SHARE_BEFORE_SURVEY = 0.1
 HOPELESS = 1.4  # Times the time left that a trial would need.
-CLEAR_GAIN = 0.005  # Its command would not repeat a trial that was cut short, so it must win by this much.
-REPORT_SECONDS = 1.0
-ResultT = TypeVar("ResultT")
 
 
 class Search:
-    def __init__(
-        self, request: Request, plan: Plan, shelf: Shelf, began: float, is_stopped: Callable[[], bool]
-    ) -> None:
-        """The budget runs from `began`, by `time.monotonic`."""
-        self._request, self._plan, self._shelf, self._is_stopped = request, plan, shelf, is_stopped
-        self._began, self._metric = began, shelf.standing.metric
-        self._worker = Worker(plan)
-        self._schedule = Schedule(len(plan.splits.rows(Split.TRAIN)), "vectors" in request.fixed)
+    def __init__(self, request: Request, plan: Plan, shelf: Shelf, clock: Clock) -> None:
+        self._request, self._plan, self._shelf, self._clock = request, plan, shelf, clock
+        self._rows = {split: len(plan.splits.rows(split)) for split in (Split.TRAIN, Split.TEST)}
+        self._ranking = Ranking(shelf.standing.metric, request.models)
+        self._schedule = Schedule(self._rows[Split.TRAIN], "vectors" in request.fixed)
         self._unsurveyed = [model for model in request.models if model != DEFAULT_MODEL]
         self._count = 1
-        self._default = self._leader = Trial(number=1, model=DEFAULT_MODEL, settings={})
-        self._reserve = 0.0  # For the leader's test.
-        self._left_behind: tuple[Attempt, Claim] | None = None
+        self._once_worker_is_gone = ExitStack()
+        self._worker = Worker(plan)
 
-    def run(self) -> TextclfError | None:
-        """Returns a failure only if it leaves no tested winner."""
-        self._shelf.announce(state="running", began=time.time() - (time.monotonic() - self._began))
-        failure: TextclfError | None = None
-        try:
+    def run(self) -> State:
+        """Raises only if it leaves no tested winner."""
+        with self._once_worker_is_gone:
             try:
-                self._search()
-            except Exception as error:  # Such as a full disk. The best so far is still worth having.
-                with suppress(OSError):
-                    self._shelf.notice(f"The search ended early. {TextclfError.wrap(error)}")
-            was_stopped = self._is_stopped()
-            failure = self._crown()
-        except Exception as error:
-            was_stopped, failure = False, TextclfError.wrap(error)
-        finally:
-            self._worker.kill()
-        self._close(failure, was_stopped)
-        return failure
-
-    @property
-    def _seconds_left(self) -> float:
-        budget = self._request.budget
-        spare = min(budget * SPARE_SHARE, MOST_SPARE_SECONDS)
-        return self._began + budget - spare - self._reserve - time.monotonic()
-
-    @property
-    def _is_over(self) -> bool:
-        return self._seconds_left <= 0 or self._is_stopped()
+                self._shelf.announce(state="running", began=time.time() - self._clock.seconds)
+                try:
+                    self._search()
+                except Exception as error:  # Such as a full disk. The best so far is still worth having.
+                    with suppress(OSError):
+                        self._shelf.notice(f"The search ended early. {TextclfError.wrap(error)}")
+                state: State = "stopped" if self._clock.is_stopped() else "finished"
+                self._crown()
+            finally:
+                self._worker.kill()
+        return state
 
     def _search(self) -> None:
+        clock = self._clock
         self._try_the_default()
-        while not (self._is_over or self._left_behind or self._count == self._request.most_trials):
-            family = self._schedule.next(self._seconds_left)
+        while not (clock.is_over or self._count == self._request.most_trials):
+            family = self._schedule.next(clock.left)
             if self._unsurveyed and (not family or self._is_time_to_survey(family)):
                 self._survey()
             elif not family:
                 self._shelf.notice("The search ended early, with nothing left to try.")
                 return
-            elif (values := family.propose(self._seconds_left)) is not None:
-                self._try(family, Trial(number=self._count + 1, model=family.model, settings=values))
+            elif (values := family.propose(clock.left)) is not None:
+                trial = Trial(number=self._count + 1, model=family.model, settings=values)
+                if not self._try(family, trial):
+                    break
+        missed = [each for each in self._schedule.promising() if not each.prospect.larger_encoder]
+        if missed and clock.left <= 0:
+            needs = (f"{each.model} (about {math.ceil(each.cost.seconds / 60)}m)" for each in missed)
+            self._shelf.notice(f"A larger budget would let it try {' and '.join(needs)}.")
 
     def _try_the_default(self) -> None:
         """It is the score to beat, so it runs to its end whatever the budget."""
-        attempt = self._begin(self._leader, self._shelf.winner)
+        ranking, clock = self._ranking, self._clock
+        attempt = self._begin(ranking.default, self._shelf.winner)
         family = self._add_family(tasks.Prospect(DEFAULT_MODEL, tasks.Cost()))
-        self._watch(attempt, lambda: attempt.halt("cut") if self._is_stopped() else None)
-        self._default = self._leader = self._conclude(attempt, family)
+        while self._follow(attempt):
+            if clock.is_stopped():
+                attempt.halt("cut")
+        ranking.default = ranking.leader = self._conclude(attempt, family)
         family.is_open &= DEFAULT_MODEL in self._request.models
-        if self._leader.state == "finished":
+        if ranking.leader.state == "finished":
             self._shelf.hold_leader()
-            if self._seconds_left < 0:
+            if clock.left < 0:
                 self._shelf.notice("The default model alone took the whole budget. Give more for a search.")
-            self._rehearse(family)
+            self._rehearse(attempt, family)
 
     def _is_time_to_survey(self, next_family: Family) -> bool:
-        is_slow = next_family.cost.seconds * TRIALS_BEFORE_SURVEY > self._seconds_left / 10
-        return self._count >= TRIALS_BEFORE_SURVEY or is_slow
+        share = (self._clock.seconds + next_family.cost.seconds) / self._clock.budget
+        return self._count >= TRIALS_BEFORE_SURVEY or share > MOST_SHARE_BEFORE_SURVEY
 
     def _survey(self) -> None:
         candidates, self._unsurveyed = [self._request.settings(model) for model in self._unsurveyed], []
         surveying = self._living_worker().submit(tasks.survey, candidates)
-        for prospect in self._await(surveying, "Timing the other models") or ():
-            self._add_family(prospect)
+        if self._await(surveying, "Timing the other models", lambda: self._clock.is_over):
+            for prospect in surveying.result():
+                self._add_family(prospect)
 
     def _add_family(self, prospect: tasks.Prospect) -> Family:
-        self._schedule.families.append(family := Family(prospect, self._request.settings(prospect.model)))
-        return family
+        test_epochs = pace.SCORING_A_STEP * self._rows[Split.TEST] / self._rows[Split.TRAIN]
+        self._schedule.families.append(Family(prospect, self._request.settings(prospect.model), test_epochs))
+        return self._schedule.families[-1]
 
-    def _try(self, family: Family, trial: Trial) -> None:
+    def _try(self, family: Family, trial: Trial) -> bool:
+        """False if the search is over and has left the trial behind, perhaps in the middle of a long step."""
         chosen = checked(self._request.settings(trial.model, trial.settings))
-        claim = claim_planned(self._plan, chosen, self._shelf.store, trial.name, trial=trial.number)
-        self._count = trial.number
-        was_to_fit = self._schedule.fits(family, self._seconds_left)
-        attempt = self._begin(trial, claim.session)
-
-        def steer() -> None:
-            view, left = attempt.view, self._seconds_left
-            if self._could_lead_unfinished(attempt):
-                if self._is_over or left + self._reserve <= pace.seconds_to_wind_up(view):
-                    attempt.halt("cut")
-            elif self._is_over:
-                attempt.halt("cut")
-                self._left_behind = attempt, claim
-            elif family.is_poor(attempt.merits) and not self._beats_leader(attempt.trial):
-                attempt.halt("pruned")
-            elif was_to_fit and (pace.seconds_to_finish(attempt.timeline, view) or 0) > HOPELESS * left:
-                attempt.halt("cut")
-
-        try:
-            self._watch(attempt, steer)
-            if self._left_behind:
-                return
+        was_to_fit = self._schedule.fits(family, self._clock.left)
+        with ExitStack() as afterwards:
+            claim = claim_planned(self._plan, chosen, self._shelf.store, trial.name, trial=trial.number)
+            afterwards.callback(claim.release)
+            self._count, attempt = trial.number, self._begin(trial, claim.session)
+            while self._follow(attempt):
+                if not self._steer(attempt, family, was_to_fit):
+                    afterwards.callback(partial(self._clear_away, attempt))
+                    self._once_worker_is_gone.push(afterwards.pop_all())
+                    return False
             trial = self._conclude(attempt, family)
-        finally:
-            if not self._left_behind:
-                claim.release()
-        self._place(trial, attempt, family)
-
-    def _place(self, trial: Trial, attempt: Attempt, family: Family) -> None:
         if attempt.lacks_download:
             self._schedule.give_up_downloads()
-        is_whole = trial.state == "finished"
-        can_lead = is_whole or (trial.state == "cut" and self._could_lead_unfinished(attempt))
-        if not (can_lead and self._beats_leader(trial)):
+        if self._ranking.takes_the_lead(attempt) and self._rehearse(attempt, family):
+            self._shelf.promote(trial, over=self._ranking.leader)
+            self._ranking.leader = trial
+        else:
             self._shelf.discard(trial)
-            return
-        self._shelf.promote(trial, over=self._leader)
-        self._leader, self._reserve = trial, pace.seconds_to_wind_up(attempt.view)
-        self._rehearse(family)
+        return True
 
-    def _beats_leader(self, trial: Trial, by: float = 0) -> bool:
-        if self._is_unled:
-            return trial.score is not None
-        return merit(self._metric, trial.score) > merit(self._metric, self._leader.score) + by
-
-    @property
-    def _is_unled(self) -> bool:
-        """The default model only stands in, where it is not among those asked for."""
-        return self._leader.state == "failed" or self._leader.model not in self._request.models
-
-    def _could_lead_unfinished(self, attempt: Attempt) -> bool:
-        """Only a network is so slow that part of its training may be the best that the budget can buy."""
-        is_training = "torch" in MODELS[attempt.trial.model].traits and bool(attempt.view.progress)
-        return is_training and (self._is_unled or self._beats_leader(attempt.trial, CLEAR_GAIN))
+    def _steer(self, attempt: Attempt, family: Family, was_to_fit: bool) -> bool:
+        """Says whether the trial is still worth waiting for."""
+        clock, view = self._clock, attempt.view
+        if self._ranking.could_lead_unfinished(attempt):
+            if clock.is_over or clock.left + clock.reserve <= pace.seconds_to_wind_up(view):
+                attempt.halt("cut")
+        elif clock.is_over:
+            attempt.halt("cut")
+            return False
+        elif was_to_fit and (pace.seconds_to_finish(attempt.timeline, view) or 0) > HOPELESS * clock.left:
+            attempt.halt("cut")
+        elif family.is_poor(attempt.merits) and not self._ranking.is_close(attempt.trial):
+            attempt.halt("pruned")
+        return True
 
     def _begin(self, trial: Trial, session: Session) -> Attempt:
         self._shelf.record(trial)
         running = self._living_worker().submit(tasks.run_trial, session.path)
-        return Attempt(trial, session, self._metric, running)
+        return Attempt(trial, session, self._shelf.standing.metric, running)
 
-    def _watch(self, attempt: Attempt, steer: Callable[[], object]) -> None:
-        reported = attempt.trial
-        while not self._left_behind and attempt.follow():
-            steer()
-            if (
-                attempt.trial.seconds - reported.seconds > REPORT_SECONDS
-                and attempt.trial.note != reported.note
-            ):
-                self._shelf.record(reported := attempt.trial)
+    def _follow(self, attempt: Attempt) -> bool:
+        is_running = attempt.follow()
+        if news := attempt.news():
+            self._shelf.record(news)
+        return is_running
 
     def _conclude(self, attempt: Attempt, family: Family) -> Trial:
         trial, view = attempt.conclude(), attempt.view
@@ -194,23 +166,35 @@ class Search:
         self._shelf.record(trial)
         return trial
 
-    def _rehearse(self, family: Family) -> None:
-        if family.test_seconds is None and not self._is_over:
-            timing = self._living_worker().submit(tasks.rehearse_test, self._shelf.winner.path)
-            family.test_seconds = self._await(timing, "Timing the leader", until_done=True)
-        self._reserve = family.test_seconds or self._reserve
+    def _clear_away(self, attempt: Attempt) -> None:
+        trial = attempt.conclude().model_copy(update={"state": "cut"})
+        self._shelf.record(trial)
+        self._shelf.discard(trial)
 
-    def _await(self, future: Future[ResultT], phase: str, *, until_done: bool = False) -> ResultT | None:
-        """None if it fails, or if the search is over first."""
+    def _rehearse(self, attempt: Attempt, family: Family) -> bool:
+        """Keep back the time to test a new leader. False if there is too little."""
+        clock, embeds = self._clock, "frozen encoder" in MODELS[family.model].traits
+        if family.test_seconds is None and not clock.is_stopped() and (embeds or not clock.is_over):
+            timing = self._living_worker().submit(tasks.rehearse_test, attempt.session.path)
+            may_give_up = embeds and not self._ranking.is_vacant
+            if self._await(timing, "Timing the test", lambda: may_give_up and clock.is_overdue):
+                family.test_seconds = timing.result()
+            elif not timing.done():
+                self._shelf.notice(f"Trial {attempt.trial.number} scored best, too late to be tested.")
+                return False
+        clock.reserve = family.test_seconds or pace.seconds_to_wind_up(attempt.view)
+        return True
+
+    def _await(self, future: Future[Any], phase: str, give_up: Callable[[], bool]) -> bool:
+        """Whether it has a result."""
         self._shelf.announce(phase=phase)
         while not wait([future], POLL_SECONDS).done:
-            if self._is_over and not until_done:
-                return None
+            if give_up():
+                return False
         self._shelf.announce(phase="")
         if error := future.exception():
             self._shelf.notice(f"{phase} failed. {error}")
-            return None
-        return future.result()
+        return not error
 
     def _living_worker(self) -> Worker:
         if not self._worker.is_alive:
@@ -218,54 +202,19 @@ class Search:
             self._worker = Worker(self._plan)
         return self._worker
 
-    def _crown(self) -> TextclfError | None:
+    def _crown(self) -> None:
         """Score the winner on the test split, which no trial has seen."""
-        winner, leader = Session(self._shelf.winner.path), self._leader
+        winner, leader = self._shelf.winner, self._ranking.leader
         view = Timeline(winner).view()
-        if view.error or not view.best:
-            return view.error
+        if view.error:
+            raise view.error
+        if not view.best:
+            return
         self._shelf.announce(phase="Testing the winner")
         Recorder(winner).reopen()
-        error = (
-            self._living_worker().submit(tasks.score_winner, winner.path, view.best.validation).exception()
-        )
-        failure, recorder = TextclfError.wrap(error) if error else None, Recorder(winner)
-        for text in self._caveats():
+        self._living_worker().submit(tasks.score_winner, winner.path, view.best.validation).result()
+        recorder = Recorder(winner)
+        for text in self._ranking.caveats(self._count, has_test=bool(self._rows[Split.TEST])):
             recorder.record(Notice(text=text))
             self._shelf.notice(text)
-        was_stopped = leader.number == 1 and leader.state == "cut"
-        recorder.record_end("failed" if failure else "stopped" if was_stopped else "finished", failure)
-        return failure
-
-    def _caveats(self) -> list[str]:
-        leader, caveats = self._leader, []
-        if self._count > 1:
-            has_test = len(self._plan.splits.rows(Split.TEST))
-            caveats.append(
-                FLATTERED if has_test else FLATTERED.partition(":")[0] + ", and there is no test split."
-            )
-        if leader.state == "cut" and leader.number > 1:
-            caveats.append("The winner was cut short. Its command runs every epoch, and may score otherwise.")
-        if self._is_unled:
-            caveats.append(f"No trial of the models asked for got a score, so {leader.model} stands in.")
-        elif merit(self._metric, self._default.score) > merit(self._metric, leader.score):
-            caveats.append(
-                f"The default model, {DEFAULT_MODEL}, did better, but was not among those asked for."
-            )
-        return caveats
-
-    def _close(self, failure: TextclfError | None, was_stopped: bool) -> None:
-        try:
-            if self._left_behind:
-                attempt, claim = self._left_behind
-                try:
-                    trial = attempt.conclude()
-                finally:
-                    claim.release()
-                self._shelf.record(trial.model_copy(update={"state": "cut"}))
-                self._shelf.discard(trial)
-        finally:
-            self._shelf.close(
-                state="failed" if failure else "stopped" if was_stopped else "finished",
-                failure=failure and Failure(title=failure.title, cause=failure.cause, advice=failure.advice),
-            )
+        recorder.record_end("stopped" if leader.number == 1 and leader.state == "cut" else "finished")

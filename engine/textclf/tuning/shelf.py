@@ -3,12 +3,13 @@
 import shutil
 from typing import Any
 
-from textclf.sessions.events import Phase
+from textclf.errors import TextclfError
+from textclf.sessions.events import Phase, State
 from textclf.sessions.files import append_record
 from textclf.sessions.liveness import RunLock
 from textclf.sessions.session import SEARCH_LOG, NameTakenError, Session
 from textclf.sessions.store import SessionStore
-from textclf.training.recorder import Recorder
+from textclf.training.recorder import Recorder, as_failure
 from textclf.tuning.board import SEARCH_LOCK, Standing, Trial, merit
 
 MOST_KEPT = 500  # Losers whose curves are kept. An hour on small data makes tens of thousands.
@@ -39,20 +40,20 @@ class Shelf:
         if text not in self.standing.notices:
             self.announce(notices=(*self.standing.notices, text))
 
-    def close(self, **changes: Any) -> None:
+    def close(self, state: State, error: TextclfError | None = None) -> None:
         try:
-            self.announce(**changes, phase="")
+            self.announce(state=state, phase="", failure=as_failure(error))
         finally:
             self._lock.release()
 
     def hold_leader(self) -> None:
         """It counts as running until it has been tested. So after a crash, `resume` finishes it."""
-        self._hold(self.winner)
+        _hold(self.winner)
 
     def promote(self, trial: Trial, over: Trial) -> None:
         """The search's lock on the winner's folder, and any request to it, pass to the new leader."""
         new, old = self._session_of(trial), self._session_of(over)
-        self._hold(new)
+        _hold(new)
         self.winner.path.rename(old.path)
         for file in (old.lock_file, old.stop_file, old.hand_over_file, old.prompts_file):
             if file.exists():
@@ -83,7 +84,8 @@ class Shelf:
     def _session_of(self, trial: Trial) -> Session:
         return Session(self.store.root / trial.name)
 
-    def _hold(self, session: Session) -> None:
-        recorder = Recorder(session)
-        recorder.reopen()
-        recorder.record(Phase(name=LEADING))
+
+def _hold(session: Session) -> None:
+    recorder = Recorder(session)
+    recorder.reopen()
+    recorder.record(Phase(name=LEADING))

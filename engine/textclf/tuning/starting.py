@@ -16,6 +16,7 @@ from textclf.training.plan import Plan, read_for
 from textclf.training.recorder import Recorder
 from textclf.training.selection import Selection
 from textclf.tuning.board import Standing
+from textclf.tuning.clock import Clock
 from textclf.tuning.request import Request
 from textclf.tuning.shelf import Shelf
 
@@ -36,21 +37,29 @@ class BackgroundSearch(BackgroundRun):
             super().request_stop()
 
     def _execute(self, claim: Claim) -> TextclfError | None:
-        began = self._began or time.monotonic()
-        from textclf.tuning.search import Search
+        clock = Clock(self._request.budget, self._began or time.monotonic(), self._is_stopped)
+        try:
+            from textclf.tuning.search import Search
 
-        def is_stopped() -> bool:
-            if self.session.is_told_to_end():
-                self._stopping.set()
-            return self._stopping.is_set()
+            assert claim.plan
+            state = Search(self._request, claim.plan, self._shelf, clock).run()
+        except Exception as error:
+            self._shelf.close("failed", failure := TextclfError.wrap(error))
+            if self.session.status().state != "failed":
+                Recorder(self.session).record_end("failed", failure)
+            return failure
+        self._shelf.close(state)
+        return None
 
-        assert claim.plan
-        return Search(self._request, claim.plan, self._shelf, began, is_stopped).run()
+    def _is_stopped(self) -> bool:
+        if self.session.is_told_to_end():
+            self._stopping.set()
+        return self._stopping.is_set()
 
     def _give_up_turn(self) -> None:
         """A search is never handed over: its budget would mean nothing in another process's queue."""
         Recorder(self.session).record_end("stopped")
-        self._shelf.close(state="stopped")
+        self._shelf.close("stopped")
 
 
 def start_search(

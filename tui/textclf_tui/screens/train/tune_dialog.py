@@ -1,8 +1,10 @@
 """Asks how long a search may take, and among which models."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Label, Static
@@ -15,6 +17,12 @@ from textclf_tui.widgets.text import plain
 
 
 class TuneDialog(Dialog[Request]):
+    # Priority moves the focus before the next key is read, however fast it follows.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab,down", "app.focus_next", show=False, priority=True),
+        Binding("up", "app.focus_previous", show=False, priority=True),
+    ]
+
     def __init__(
         self, data: str, budget: str, models: str, fixed: Mapping[str, str], must_wait: bool
     ) -> None:

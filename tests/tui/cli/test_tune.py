@@ -1,0 +1,62 @@
+import shlex
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import textclf
+from textclf.sessions import SessionStore
+from textclf.tuning import Board
+
+
+def test_tune_prints_its_trials_and_a_command_that_repeats_the_winner(command):
+    tuned = command(
+        "tune", "sample", "--model", "ngram", "--trials", 5, "--seed", 3, "--set", "threads=1", "--json"
+    )
+    search = tuned.json["tuning"]
+    assert tuned.err.count("Trial ") == len(search["trials"]) == 5
+    assert search["score"] == tuned.json["validation"]["macro_f1"] >= search["default_score"]
+    assert (
+        command(*shlex.split(search["command"])[1:], "--json").json["validation"] == tuned.json["validation"]
+    )
+
+
+def test_a_bad_budget_is_one_line_and_leaves_nothing(command):
+    outcome = command("tune", "sample", "--budget", "soon")
+    assert (outcome.status, outcome.err.count("\n")) == (1, 1) and "90s, 5m" in outcome.err
+    assert not SessionStore().listings()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_search_outlives_a_hangup_and_no_signal_loses_its_best(ending):
+    arguments = [
+        "tune",
+        "sample",
+        "--budget",
+        "1h",
+        "--model",
+        "ngram",
+        "--set",
+        "threads=1",
+        "--name",
+        "best",
+    ]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-m", "textclf_tui", *arguments], **pipes) as run:
+        next(line for line in run.stderr if line.startswith("Trial 2"))
+        run.send_signal(signal.SIGHUP)
+        next(line for line in run.stderr if line.startswith("Trial 4"))
+        [worker] = psutil.Process(run.pid).children()
+        run.send_signal(ending)
+        out, _ = run.communicate()
+    winner = SessionStore().open("latest")
+    assert textclf.load(winner).predict(["where is my parcel?"])
+    if ending == signal.SIGTERM:
+        assert run.returncode == 143 and not worker.is_running()
+        assert "flattered" in out and "textclf-tui train sample" in out
+        assert (winner.status().state, winner.status().split) == ("finished", "test")
+    else:
+        assert winner.status().state == Board(winner).state == "interrupted"
+        assert textclf.resume(winner).test.rows
