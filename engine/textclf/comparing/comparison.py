@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from textclf.analysis.scores import ClassScores
@@ -12,6 +13,7 @@ from textclf.comparing.disagreements import Disagreement, Disagreements, Kind
 from textclf.comparing.outcome import ClassResult, Outcome, judge
 from textclf.comparing.pairing import FEWEST_ROWS, Pairing, UnpairedError, pair
 from textclf.comparing.runs import Lineup, Run
+from textclf.data.reading import counted
 from textclf.errors import TextclfError
 from textclf.sessions import Session
 from textclf.sessions.events import ACTIVE_STATES, SplitName
@@ -78,6 +80,13 @@ class Comparison:
             for name, support in supports.items()
         ]
 
+    def common_labels(self, run: str, label: str | list[str] | None) -> frozenset[str]:
+        """A run's answer in terms that allow for renamed and merged classes."""
+        names = self.pairing.common_names.get(run, {}) if self.pairing else {}
+        return frozenset(
+            names.get(each, each) for each in ([label] if isinstance(label, str) else label or [])
+        )
+
     def disagreements(self, outcome: Outcome | None = None, kind: Kind = "all") -> Sequence[Disagreement]:
         if not self.pairing:
             return []
@@ -138,42 +147,43 @@ def _largest_pairing(
     sheets: list[AnswerSheet], checkpoint: Callable[[], None]
 ) -> tuple[Pairing | None, list[str]]:
     """One run on other data must not cost the rest their test. Also says who was left out, and why."""
-    try:
-        everyone = pair(sheets) if sheets[1:] else None
-        if not everyone or len(everyone.text_rows) >= FEWEST_ROWS or len(sheets) == 2:
-            return everyone, []
-    except UnpairedError:
-        everyone = None
-    best: Pairing | None = None
-    for start, anchor in enumerate(sheets):
-        if best and len(best.runs) >= len(sheets) - start:
-            break
-        group = [anchor]
-        for sheet in sheets[start + 1 :]:
-            checkpoint()
-            if isinstance(attempt := _attempt([*group, sheet]), Pairing):
-                group.append(sheet)
-                best = attempt if not best or len(group) > len(best.runs) else best
-    if everyone and not best:
-        return everyone, []
-    group = [sheet for sheet in sheets if sheet.run in best.runs] if best else sheets[:1]
+
+    @cache
+    def attempt(*group: AnswerSheet) -> Pairing | str:
+        checkpoint()
+        try:
+            return pair(group)
+        except UnpairedError as error:
+            return str(error)
+
+    def shares(least: int, *group: AnswerSheet) -> bool:
+        return isinstance(pairing := attempt(*group), Pairing) and len(pairing.text_rows) >= least
+
+    def largest(least: int) -> list[AnswerSheet]:
+        if shares(least, *sheets):
+            return sheets
+        groups: list[list[AnswerSheet]] = []
+        for sheet in sheets:
+            if not (home := next((group for group in groups if shares(least, *group, sheet)), None)):
+                groups.append(home := [])
+            home.append(sheet)
+        return max(groups, key=len)
+
+    def reason(result: Pairing | str) -> str:
+        return (
+            result if isinstance(result, str) else f"they share only {counted(len(result.text_rows), 'row')}"
+        )
+
+    if len(sheets) < 2:
+        return None, []
+    group = testable if (testable := largest(FEWEST_ROWS))[1:] else largest(1)
     names = ", ".join(sheet.run.name for sheet in group)
-    return best, [
-        f"{sheet.run.name} cannot be tested against {names}: {_attempt([*group, sheet])}."
+    pairing = attempt(*group) if group[1:] else None
+    return pairing if isinstance(pairing, Pairing) else None, [
+        f"{sheet.run.name} cannot be tested against {names}: {reason(attempt(*group, sheet))}."
         for sheet in sheets
         if sheet not in group
     ]
-
-
-def _attempt(sheets: list[AnswerSheet]) -> Pairing | str:
-    """A pairing with enough rows to test, or the reason that there is none."""
-    try:
-        pairing = pair(sheets)
-    except UnpairedError as error:
-        return str(error)
-    if (shared := len(pairing.text_rows)) < FEWEST_ROWS:
-        return f"they were not scored on the same rows, and share only {shared}"
-    return pairing
 
 
 def _caveat(run: Run, has_rows: bool) -> str | None:

@@ -32,6 +32,7 @@ class Pairing:
     answers: Indices  # A row for each run.
     confidences: Floats
     labels: dict[LabelChoice, Indices]  # NO_LABEL where a choice leaves the text out.
+    common_names: dict[str, dict[str, str]]  # By run, which of `sets.classes` each of its labels counts as.
     same_rows: bool
     notices: list[str]
 
@@ -83,6 +84,12 @@ def pair(sheets: Sequence[AnswerSheet]) -> Pairing:
         np.array(answers)[:, kept],
         np.array([sheet.confidences[rows[kept]] for sheet, rows in zip(sheets, firsts, strict=True)]),
         choices,
+        {
+            sheet.run.name: {
+                label: sets.classes[p] for label, p in zip(sheet.truth.labels, places, strict=True)
+            }
+            for sheet, places in zip(sheets, classes.places, strict=True)
+        },
         same_rows,
         [*notices, *label_notices, *classes.notices, *_unknown_classes(sheets, classes.places, sets.classes)],
     )
@@ -135,7 +142,7 @@ def _unknown_classes(sheets: Sequence[AnswerSheet], places: list[list[int]], nam
         for sheet, own in zip(sheets, places, strict=True)
     ]
     return [
-        f"{sheet.run.name} did not learn {listing([names[place] for place in sorted(missing)], 'or', most=5)}."
+        f"{sheet.run.name} did not learn {listing([names[p] for p in sorted(missing)], 'or', most=5)}."
         for sheet, own in zip(sheets, learned, strict=True)
         if (missing := set().union(*learned) - own)
     ]

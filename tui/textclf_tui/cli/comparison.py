@@ -157,7 +157,7 @@ def _print_scores(comparison: Comparison, outcome: Outcome | None) -> None:
     say()
     say(f"On {wording.scored_on(outcome, split)}:")
     print_table(
-        ("Session", "State", "Rows", "Accuracy", "Macro-F1", "Reported", "Time"), rows, text_columns=2
+        ("Session", "State", "Rows", "Accuracy", "Macro-F1", "Own accuracy", "Time"), rows, text_columns=2
     )
 
 

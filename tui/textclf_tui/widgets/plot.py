@@ -139,8 +139,8 @@ class Plot:
                 rule[column] = "┬"
                 names = names.ljust(start) + name
         line = Content.styled("└" + "".join(rule), "$line")
-        if (column := self._cursor_column(x_range, columns)) is not None:
-            line = _overwritten(line, column + 1, "▲", "$foreground")
+        if (cursor := self._cursor_column(x_range, columns)) is not None:
+            line = _overwritten(line, cursor + 1, "▲", "$foreground")
         return [line, Content.styled(names, "$muted")]
 
     def _cursor_column(self, x_range: Range, columns: int) -> int | None:
@@ -175,7 +175,7 @@ def _log_ticks(exponents: Range, most: int) -> list[float]:
     low, high = exponents
     if high - low < 0.5 and (even := _ticks((10**low, 10**high), most))[0] > 0:
         return even
-    if 3 * (high - low) > most:
+    if high - low > 3:
         return [10**exponent for exponent in _ticks(exponents, most, whole=True)]
     values = [
         float(f"{digit}e{power}")

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Grid, VerticalScroll
 from textual.content import Content
 
-from textclf.comparing import Run
+from textclf.comparing import Comparison, Run
+from textclf.comparing.curves import Curves
 from textclf.errors import TextclfError
 from textclf_tui.display import percent
 from textclf_tui.screens.compare.looks import RunLooks
-from textclf_tui.screens.compare.page import Page
+from textclf_tui.screens.compare.page import Findings, Page
 from textclf_tui.screens.predict.prompt import PromptBox
 from textclf_tui.threads import run_in_thread
 from textclf_tui.widgets.bars import Bar, Bars
@@ -49,6 +50,7 @@ class PromptPage(Page):
         self._runs: Sequence[Run] = []
         self._replies: list[Reply] = []
         self._panel: Panel | None = None
+        self._comparison: Comparison | None = None
         self._busy = self._stale = False
 
     def compose(self) -> ComposeResult:
@@ -74,11 +76,16 @@ class PromptPage(Page):
     def on_text_area_changed(self) -> None:
         self._ask()
 
-    def show_runs(self, runs: Sequence[Run]) -> None:
+    def show_findings(self, findings: Findings | None) -> None:
+        self._comparison = findings.comparison if findings else None
+        self._show_agreement()
+
+    def show_runs(self, curves: Mapping[Run, Curves]) -> None:
         """With no runs, it lets go of their models."""
-        before, self._runs = self._runs, runs
+        before, runs = self._runs, list(curves)
+        self._runs = runs
         if [run.session for run in runs] != [run.session for run in before]:
-            self._panel, self._replies = self._panel if runs and before else None, []
+            self._panel, self._replies = None, []
             self._grid.remove_children()
             self._boxes = [ReplyBox(classes="panel") for _ in runs]
             for box, run in zip(self._boxes, runs, strict=True):
@@ -122,10 +129,7 @@ class PromptPage(Page):
 
     def _show_replies(self, replies: list[Reply], asked: bool) -> None:
         self._replies = replies if asked else []
-        labels = [reply.prediction.label for reply in self._replies if reply.prediction]
-        agreed = all(label == labels[0] for label in labels)
-        verdict = plain("= they agree", "$success") if agreed else plain("≠ they disagree", "$warning")
-        set_titles(self.prompt, plain("Prompt"), verdict if labels[1:] else Content())
+        self._show_agreement()
         for box, reply in zip(self._boxes, replies, strict=True):
             if not (prediction := reply.prediction):
                 self._show(box, plain(f"✗ {reply.problem}", "$warning"))
@@ -145,6 +149,16 @@ class PromptPage(Page):
                     f"\n! {prediction.warning}" if prediction.warning else "", "$warning", multiline=True
                 )
                 self._show(box, self.coloured(label, names).stylize("bold") + warning, bars)
+
+    def _show_agreement(self) -> None:
+        answers = [
+            self._comparison.common_labels(reply.session, reply.prediction.label)
+            for reply in self._replies
+            if reply.prediction and self._comparison
+        ]
+        agreed = len(set(answers)) == 1
+        verdict = plain("= they agree", "$success") if agreed else plain("≠ they disagree", "$warning")
+        set_titles(self.prompt, plain("Prompt"), verdict if answers[1:] else Content())
 
     def _show(self, box: ReplyBox, message: Content, bars: Sequence[Bar] = ()) -> None:
         box.message = message

@@ -7,13 +7,12 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.content import Content
 from textual.message import Message
 
 from textclf.comparing import Run
 from textclf.comparing.curves import AXES, MEASURES, Axis, Curves, Measure, axis_end
 from textclf_tui.screens.compare.looks import RunLooks
-from textclf_tui.screens.compare.overlay import Line, Window, is_loss, overlay, position_text, value_text
+from textclf_tui.screens.compare.overlay import Line, Window, is_loss, overlay, position_text, readings
 from textclf_tui.screens.compare.page import Page, keys_of
 from textclf_tui.widgets.chart import Chart
 from textclf_tui.widgets.text import plain, set_titles
@@ -83,7 +82,7 @@ class CurvesPage(Page):
         self._choose(self._chosen)
         self._draw()
 
-    def show_curves(self, curves: Mapping[Run, Curves]) -> None:
+    def show_runs(self, curves: Mapping[Run, Curves]) -> None:
         """A run that grows leaves a zoomed window and the cursor where they were."""
         before, self._curves = self._end, curves
         self._end = axis_end(self._curves.values(), self._axis)
@@ -166,10 +165,7 @@ class CurvesPage(Page):
         chosen.focus()
 
     def _lines(self, measure: Measure) -> list[Line]:
-        return [
-            Line(run.letter, self.looks.colour(run), curves[measure, self._axis].smoothed(self._smoothing))
-            for run, curves in self._curves.items()
-        ]
+        return self.looks.lines(self._curves, measure, self._axis, self._smoothing)
 
     def _draw(self) -> None:
         if not self.display:
@@ -179,21 +175,14 @@ class CurvesPage(Page):
         for chart in self._charts:
             lines, log = self._lines(chart.measure), self._log and is_loss(chart.measure)
             plot = overlay(lines, chart.measure, self._axis, self._window.limits(self._end), width)
-            chart.legend = self._readings(lines, chart.measure, cursor)
+            chart.legend = readings(lines, chart.measure, cursor)
             chart.show_plot(replace(plot, log=log, cursor=cursor))
             notes = {
                 f"smoothed {self._smoothing:.0%}": self._smoothing and chart.measure == "train_loss",
                 "log": log,
                 f"×{1 / self._window.width:,.0f}": self._window.width < 0.7,
                 self._axis if cursor is None else position_text(self._axis, cursor): True,
+                "← → read values": cursor is None and chart.measure == "validation_loss",
             }
             subtitle = " · ".join(note for note, applies in notes.items() if applies)
             set_titles(chart, plain(MEASURES[chart.measure]), plain(subtitle))
-
-    def _readings(self, lines: list[Line], measure: Measure, cursor: float | None) -> Content:
-        """Each run's value at the cursor, or without one its latest."""
-        parts = []
-        for line in lines:
-            value = line.curve.last if cursor is None else line.curve.at(cursor)
-            parts.append(plain(line.letter, f"bold {line.colour}") + plain(f" {value_text(measure, value)}"))
-        return Content("  ").join(parts)

@@ -1,10 +1,12 @@
 """What tells the runs of a comparison apart on every page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from textual.content import Content
 
 from textclf.comparing import Run
+from textclf.comparing.curves import Axis, Curves, Measure
+from textclf_tui.screens.compare.overlay import Line
 from textclf_tui.theme import LabelColours
 from textclf_tui.widgets.text import plain
 
@@ -27,6 +29,14 @@ class RunLooks:
 
     def named(self, run: Run) -> Content:
         return self.letter(run) + plain(f" {run.name}", self.colour(run))
+
+    def lines(
+        self, curves: Mapping[Run, Curves], measure: Measure, axis: Axis, smoothing: float = 0
+    ) -> list[Line]:
+        return [
+            Line(run.letter, self.colour(run), own[measure, axis].smoothed(smoothing))
+            for run, own in curves.items()
+        ]
 
     def legend(self, runs: Sequence[Run], width: int) -> Content:
         """Names lose their start where room is short, since runs on one data set differ at the end."""

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from textual.content import Content
+
 from textclf.comparing.curves import Axis, Curve, Measure, Point
 from textclf_tui.display import decimal, duration, percent
 from textclf_tui.widgets.chart import share_tick
 from textclf_tui.widgets.curves import USUAL_SHARE
 from textclf_tui.widgets.plot import Plot, Range, Series
+from textclf_tui.widgets.text import plain
 
 COLUMNS_A_LETTER = 28
 CLOSEST_ZOOM = 2**-14
@@ -54,6 +57,15 @@ def value_text(measure: Measure, value: float | None) -> str:
 
 def position_text(axis: Axis, x: float) -> str:
     return duration(x) if axis == "time" else f"epoch {x:.2f}" if axis == "epoch" else f"step {x:,.0f}"
+
+
+def readings(lines: Sequence[Line], measure: Measure, cursor: float | None = None) -> Content:
+    """Each run's value at the cursor, or without one its latest."""
+    return Content("  ").join(
+        plain(line.letter, f"bold {line.colour}")
+        + plain(f" {value_text(measure, line.curve.last if cursor is None else line.curve.at(cursor))}")
+        for line in lines
+    )
 
 
 def overlay(lines: Sequence[Line], measure: Measure, axis: Axis, x_range: Range, width: int) -> Plot:

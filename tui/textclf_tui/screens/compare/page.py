@@ -1,6 +1,6 @@
 """What the pages of a comparison have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
@@ -8,7 +8,8 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.content import Content
 
-from textclf.comparing import Comparison
+from textclf.comparing import Comparison, Run
+from textclf.comparing.curves import Curves
 from textclf.comparing.outcome import Outcome
 from textclf.comparing.wording import scored_on
 from textclf_tui.cli.narration import label_text
@@ -57,6 +58,9 @@ class Page(Container):
 
     def entered(self) -> None:
         next(widget for widget in self.query("*") if widget.can_focus).focus()
+
+    def show_runs(self, curves: Mapping[Run, Curves]) -> None:
+        """Called whenever a log has grown, and with nothing when the comparison is closed."""
 
     def show_findings(self, findings: Findings | None) -> None:
         """Called with None while a new comparison is being made."""

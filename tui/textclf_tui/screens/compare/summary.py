@@ -1,19 +1,27 @@
 """The first page: the scores, whether they differ by more than noise, and the settings that differ."""
 
+from collections.abc import Mapping
+
 from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from textclf.comparing import wording
+from textclf.comparing import Run, wording
 from textclf.comparing.comparison import Standing
+from textclf.comparing.curves import MEASURES, Curves, Measure, axis_end
 from textclf.comparing.differences import Difference
 from textclf_tui.display import MISSING, duration, percent
 from textclf_tui.screens.compare.looks import RunLooks
+from textclf_tui.screens.compare.overlay import overlay, readings
 from textclf_tui.screens.compare.page import BACK_HINT, WORKING, Findings, Page
+from textclf_tui.widgets.chart import Chart
 from textclf_tui.widgets.run_text import state_badge
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import key_hint, plain, set_titles, widest
+
+TREND: Measure = "validation_macro_f1"
+TREND_WIDTH = 60
 
 
 class SummaryPage(Page):
@@ -21,6 +29,8 @@ class SummaryPage(Page):
         super().__init__(looks)
         self._scores = Table(id="standings", classes="panel", empty=WORKING)
         self._settings = Table(id="differences", classes="panel")
+        self._trend = Chart(empty="No epoch has ended yet", id="f1-curves", classes="panel")
+        self._trend.border_title, self._trend.border_subtitle = MEASURES[TREND], "epoch"
         self._words = Static()
         self._text = Content()
 
@@ -30,13 +40,20 @@ class SummaryPage(Page):
             with VerticalScroll(id="significance", classes="panel") as box:
                 box.border_title = "More than noise?"
                 yield self._words
-        yield self._settings
+        with Container(id="causes"):
+            yield self._settings
+            yield self._trend
 
     def entered(self) -> None:
         self.query_one("#significance").focus()
 
     def text_to_copy(self) -> str:
         return self._text.plain
+
+    def show_runs(self, curves: Mapping[Run, Curves]) -> None:
+        lines, limits = self.looks.lines(curves, TREND, "epoch"), (0, axis_end(curves.values(), "epoch"))
+        self._trend.legend = readings(lines, TREND)
+        self._trend.show_plot(overlay(lines, TREND, "epoch", limits, TREND_WIDTH))
 
     def show_findings(self, findings: Findings | None) -> None:
         self._text = _verdicts(findings) if findings else WORKING
@@ -52,7 +69,7 @@ class SummaryPage(Page):
             Column("state", widest(each.run.view.state for each in standings) + 2, "left", optional=2),
             Column("accuracy", 9),
             Column("macro-F1", 9),
-            Column("reported", 8, optional=1),
+            Column("own accuracy", 12, optional=1),
             Column("time", 7, optional=3),
         ]
         paired = [each for each in standings if each.paired]

@@ -49,7 +49,8 @@ class PageBar(LineView):
             )
             for page in self._pages
         )
-        room = width - chips.cell_length - 1
+        chips += clickable(plain("]", "bold $accent"), "app.simulate_key('right_square_bracket')")
+        room = width - chips.cell_length - 2
         legend = self._looks_of_runs.legend(self.runs, room) if self.runs else Content()
         return [chips + fitted(legend, room, "right")]
 
@@ -79,10 +80,10 @@ class CompareView(Container):
     def __init__(self) -> None:
         super().__init__()
         self._looks = looks = RunLooks()
-        self._curves, self._prompt = CurvesPage(looks), PromptPage(looks)
+        self._prompt = PromptPage(looks)
         self._pages: dict[str, Page] = {
             "summary": SummaryPage(looks),
-            "curves": self._curves,
+            "curves": CurvesPage(looks),
             "classes": ClassesPage(looks),
             "rows": RowsPage(looks),
             "prompt": self._prompt,
@@ -186,8 +187,8 @@ class CompareView(Container):
     def _show_runs(self, curves: dict[Run, Curves]) -> None:
         self._curves_of, self._bar.runs = curves, list(curves)
         self._bar.redraw()
-        self._prompt.show_runs(list(curves))
-        self._curves.show_curves(curves)
+        for page in self._pages.values():
+            page.show_runs(curves)
 
     def _judge(self) -> None:
         """Rows are read again only when a run has new ones, which for a live one is at a better epoch."""
