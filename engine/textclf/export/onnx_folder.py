@@ -67,9 +67,7 @@ def _write_companions(folder: Path, snapshot: Snapshot, tokenizer: str, **facts:
     facts |= snapshot.problem.model_dump(exclude={"majority"}) | decision.model_dump(exclude={"problem"})
     _write_json(folder / "model.json", facts | {"cleaning": cleaning}, indent=1)
     libraries = ["numpy", "onnxruntime", tokenizer, *(["pyarrow"] if cleaning else [])]
-    (folder / "requirements.txt").write_text(
-        "".join(f"{name}  # Checked with {version(name)}\n" for name in libraries)
-    )
+    (folder / "requirements.txt").write_text("".join(f"{name}=={version(name)}\n" for name in libraries))
     script = render(
         SCRIPT,
         words=tokenizer == "regex",

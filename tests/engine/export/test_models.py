@@ -139,7 +139,7 @@ def test_the_script_is_a_command_that_needs_no_torch_and_none_of_our_code(record
         check=True,
     )
     assert_same_answers(map(json.loads, ran.stdout.splitlines()), session, lines)
-    needed = [line.split()[0] for line in (folder / "requirements.txt").read_text().splitlines()]
+    needed = [line.partition("==")[0] for line in (folder / "requirements.txt").read_text().splitlines()]
     assert needed == ["numpy", "onnxruntime", "regex"]
 
 

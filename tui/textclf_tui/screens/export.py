@@ -30,8 +30,9 @@ class ExportDialog(Dialog[None]):
     """It stays open after an export, to say what was written and for the next one."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", "Previous format", tooltip="Choose the format above", show=False),
-        Binding("down", "move(1)", "Next format", tooltip="Choose the format below", show=False),
+        # With priority, or a letter typed straight after would reach the field first.
+        Binding("up", "move(-1)", "Up", tooltip="Choose the format above", show=False, priority=True),
+        Binding("down", "move(1)", "Down", tooltip="Choose the format below", show=False, priority=True),
         Binding("enter", "export", "Export", tooltip="Write the export", show=False),
         Binding("ctrl+y", "copy", "Copy", tooltip="Copy the path that was written", show=False),
     ]
@@ -101,7 +102,8 @@ class ExportDialog(Dialog[None]):
 
     def action_move(self, rows: int) -> None:
         if not self._cancel:
-            self._table.action_move(rows)
+            self._table.move_to(self._table.cursor + rows)
+            self.on_table_highlighted()
 
     def action_export(self, force: bool = False) -> None:
         if self._cancel or not self.is_active:
@@ -192,6 +194,5 @@ class ExportDialog(Dialog[None]):
 
     def _say(self, *lines: Content) -> None:
         self._status.update(Content("\n").join(lines))
-        self.call_after_refresh(
-            (self._status if len(lines) > 1 else self._table).scroll_visible, animate=False
-        )
+        wanted = self._status if len(lines) > 1 else self._table  # A small terminal has room for only one.
+        self.call_after_refresh(wanted.scroll_visible, animate=False)
