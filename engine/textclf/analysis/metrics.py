@@ -5,14 +5,15 @@ than scoring a run does.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from textclf.analysis.decision import Decision
-from textclf.analysis.problem import ABSTAINS, Floats, Problem, Targets, Truth
+from textclf.analysis.problem import ABSTAINS, Floats, Problem, Targets, Truth, has_label
 from textclf.analysis.ranking import Ranking
 from textclf.analysis.scores import Baseline, ClassScores, Scores
+from textclf.analysis.targets import LabelOutcome, Outcome
 
 
 class _Tally(NamedTuple):
@@ -34,21 +35,13 @@ def score(decision: Decision, probabilities: Floats, truth: Truth) -> Scores:
     tally = _tally(truth, answers)
     per_class = {}
     for index, (label, f1) in enumerate(zip(truth.labels, tally.f1s(), strict=True)):
-        known = index < len(problem.labels)
-        ranking = Ranking(
-            probabilities[:, index] if known else np.zeros(len(targets)),
-            targets[:, index] if targets.ndim == 2 else targets == index,
-        )
+        ranked_by = probabilities[:, index] if index < len(problem.labels) else np.zeros(len(targets))
+        ranking = Ranking(ranked_by, has_label(targets, index))
         per_class[label] = ClassScores(
-            precision=_ratio(tally.correct[index], tally.predicted[index]),
-            recall=_ratio(tally.correct[index], tally.support[index]),
+            **_of_label(decision, tally, index),
             f1=f1,
-            support=tally.support[index],
-            predicted=tally.predicted[index],
-            correct=tally.correct[index],
             roc_auc=ranking.roc_auc(),
             average_precision=ranking.average_precision(),
-            threshold=decision.thresholds[index] if decision.thresholds and known else None,
         )
     ranked = list(per_class.values()) if problem.positive is None else [per_class[problem.positive]]
     return Scores(
@@ -63,6 +56,32 @@ def score(decision: Decision, probabilities: Floats, truth: Truth) -> Scores:
         per_class=per_class,
         confusion=[] if targets.ndim == 2 else _confusion(targets, answers, len(truth.labels)),
     )
+
+
+def outcome(decision: Decision, probabilities: Floats, truth: Truth) -> Outcome:
+    """What thresholds change. It ranks nothing, so it is quick enough to follow a key."""
+    answers = decision.answers(probabilities)
+    tally = _tally(truth, answers)
+    return Outcome(
+        **_counts(sum(tally.support), sum(tally.predicted), sum(tally.correct)),
+        rows=len(answers),
+        coverage=float(np.mean(answers.any(axis=1) if answers.ndim == 2 else answers != ABSTAINS)),
+        per_class={
+            label: LabelOutcome(**_of_label(decision, tally, index))
+            for index, label in enumerate(truth.labels)
+        },
+    )
+
+
+def _counts(support: int, predicted: int, correct: int) -> dict[str, Any]:
+    shares = {"precision": _ratio(correct, predicted), "recall": _ratio(correct, support)}
+    return shares | {"support": support, "predicted": predicted, "correct": correct}
+
+
+def _of_label(decision: Decision, tally: _Tally, index: int) -> dict[str, Any]:
+    thresholds = decision.thresholds or []
+    counts = _counts(tally.support[index], tally.predicted[index], tally.correct[index])
+    return counts | {"threshold": thresholds[index] if index < len(thresholds) else None}
 
 
 def _tally(truth: Truth, answers: Targets) -> _Tally:

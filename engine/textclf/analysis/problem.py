@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from textclf.analysis.scores import Record
 from textclf.data import Dataset, Task, match_labels
-from textclf.data.arrays import Indices
+from textclf.data.arrays import Indices, Mask
 from textclf.data.reading import listing
 from textclf.errors import DataError, SettingsError
 
@@ -126,6 +126,21 @@ class Problem(Record):
         if self.task == "multilabel":
             return float(((logits > 0) == targets).all(axis=1).mean())
         return float((self.class_scores(logits).argmax(axis=1) == targets).mean())
+
+
+def has_label(targets: Targets, label: int) -> Mask:
+    """Of truth or of answers, for any task. Answers have no column for a label that the model never saw."""
+    if targets.ndim == 1:
+        return np.equal(targets, label)
+    return targets[:, label] if label < targets.shape[1] else np.zeros(len(targets), bool)
+
+
+def place_of_label(name: str, labels: list[str]) -> int:
+    """A name as a user typed it."""
+    [place] = [labels.index(name)] if name in labels else match_labels([name], labels)
+    if place < 0:
+        raise SettingsError("No such label", repr(name), f"Choose {listing(labels, 'or')}.")
+    return place
 
 
 def log_softmax(scores: Floats) -> Floats:

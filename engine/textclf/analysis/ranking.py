@@ -28,6 +28,16 @@ class Ranking:
     def average_precision(self) -> float | None:
         return float((self._found / self._selected).mean()) if self.positives else None
 
+    def counts(self, most: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The positives and the rows at or over each of about `most` thresholds, from the highest down."""
+        spread = [
+            scores[np.linspace(0, len(scores) - 1, min(most // 2, len(scores))).round().astype(int)]
+            for scores in (self._positives, self._all)
+        ]
+        cuts = np.unique(np.concatenate(spread))[::-1]
+        found = self.positives - np.searchsorted(self._positives, cuts)
+        return found, len(self._all) - np.searchsorted(self._all, cuts)
+
     def best_f1_threshold(self) -> float:
         """Halfway to the next score down, so that rounding cannot move a row across it."""
         best = int((self._found / (self._selected + self.positives)).argmax())

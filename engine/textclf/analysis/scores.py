@@ -1,6 +1,11 @@
 """How a model did on one split. Scores run from 0 to 1, or are None where undefined."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
+
+from textclf.analysis import intervals
+from textclf.analysis.intervals import Intervals
 
 
 class Record(BaseModel):
@@ -9,13 +14,16 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class ClassScores(Record):
+class Counts(Record):
     precision: float | None
     recall: float | None
-    f1: float | None
     support: int  # Rows that have this label.
     predicted: int  # Rows that were given it.
     correct: int  # Rows that have it and were given it.
+
+
+class ClassScores(Counts):
+    f1: float | None
     roc_auc: float | None
     average_precision: float | None
     threshold: float | None = None  # Multi-label only.
@@ -27,6 +35,21 @@ class Baseline(Record):
     label: str | list[str]
     accuracy: float
     macro_f1: float | None
+
+
+class ConfusedPair(Record):
+    true: str
+    predicted: str
+    rows: int
+    share: float  # Of the true class's rows.
+
+
+class JudgedRow(Record):
+    text: str
+    true: str | list[str]
+    predicted: str | list[str]
+    confidence: float  # In the label given. Multi-label: in the yes or no for `about`.
+    about: str | None  # Multi-label only: the label that the row is listed for.
 
 
 class Scores(Record):
@@ -41,6 +64,29 @@ class Scores(Record):
     per_class: dict[str, ClassScores]
     # (true, predicted, rows), by position in `per_class`, without the zeros. Empty for multi-label.
     confusion: list[tuple[int, int, int]]
+
+    def intervals(self, label: str | None = None) -> Intervals:
+        """The 95% interval of each of these scores, or of one label's, by name."""
+        if label is None:
+            return intervals.of_split(self)
+        return intervals.of_class(self.per_class[label], self.rows)
+
+    def reported(self) -> dict[str, Any]:
+        """For JSON: with the intervals, which a run's log leaves out."""
+        fields = self.model_dump()
+        for label, own in fields["per_class"].items():
+            own["intervals"] = self.intervals(label)
+        return fields | {"intervals": self.intervals()}
+
+    def confused_pairs(self) -> list[ConfusedPair]:
+        """The matrix's wrong cells, fullest first. Multi-label has none."""
+        labels, classes = list(self.per_class), list(self.per_class.values())
+        pairs = [
+            ConfusedPair(true=labels[true], predicted=labels[given], rows=n, share=n / classes[true].support)
+            for true, given, n in self.confusion
+            if true != given
+        ]
+        return sorted(pairs, key=lambda pair: (-pair.rows, -pair.share))
 
     def warning(self) -> str | None:
         """Says so if the model has learned nothing useful."""

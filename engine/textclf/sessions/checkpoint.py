@@ -1,6 +1,8 @@
 """The best weights so far, in one file with all that was fitted beside them, so they change together."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -71,6 +73,19 @@ def read_tensors(path: Path) -> tuple[Weights, dict[str, str]]:
 
 
 def read_checkpoint(session: Session) -> Checkpoint:
+    with _reading_checkpoint(session):
+        weights, metadata = read_tensors(session.checkpoint_file)
+        return Checkpoint(ModelCard.model_validate_json(metadata["card"]), weights)
+
+
+def read_card(session: Session) -> ModelCard:
+    """Without the weights."""
+    with _reading_checkpoint(session), safe_open(session.checkpoint_file, "numpy") as file:
+        return ModelCard.model_validate_json(file.metadata()["card"])
+
+
+@contextmanager
+def _reading_checkpoint(session: Session) -> Iterator[None]:
     if not session.has_model():
         running = session.is_running()
         cause = f"{session.name} " + (
@@ -78,7 +93,6 @@ def read_checkpoint(session: Session) -> Checkpoint:
         )
         raise SessionError("No model", cause, "Wait for one." if running else "`resume` goes on with it.")
     try:
-        weights, metadata = read_tensors(session.checkpoint_file)
-        return Checkpoint(ModelCard.model_validate_json(metadata["card"]), weights)
+        yield
     except (SafetensorError, ValidationError) as error:
         raise SessionError("Damaged session", f"{session.checkpoint_file}: {error}") from None

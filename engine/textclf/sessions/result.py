@@ -1,7 +1,13 @@
 """What `train` and `evaluate` report."""
 
-from textclf.analysis.scores import Record, Scores
+from typing import Any
+
+from pydantic import field_serializer
+
+from textclf.analysis.scores import ConfusedPair, JudgedRow, Record, Scores
+from textclf.analysis.targets import ThresholdReport
 from textclf.data.source import Task
+from textclf.errors import SessionError
 from textclf.sessions.events import Refitted, Started, State
 from textclf.sessions.session import Session
 from textclf.sessions.timeline import Timeline
@@ -13,6 +19,8 @@ class Seconds(Record):
 
 
 class Result(Record):
+    """Its scores are the model's as it was trained. What saved thresholds do is under `thresholds`."""
+
     session: str  # Its path.
     state: State
     task: Task | None
@@ -26,6 +34,13 @@ class Result(Record):
     trained_rows: int | None = None  # On other data: how many of its rows the model was trained on.
     notices: list[str]
     error: str | None = None
+    thresholds: ThresholdReport | None = None
+    errors: list[JudgedRow] | None = None  # These two only when asked for: of test, or else of validation.
+    confused_pairs: list[ConfusedPair] | None = None
+
+    @field_serializer("validation", "test", "test_original")
+    def _with_intervals(self, scores: Scores | None) -> dict[str, Any] | None:
+        return scores.reported() if scores else None
 
     def __fspath__(self) -> str:
         return self.session
@@ -35,6 +50,7 @@ def read_result(session: Session) -> Result:
     timeline = Timeline(session)
     run = timeline.view()
     refits = [event.seconds for event in timeline.events if isinstance(event, Refitted)]
+    thresholds, notices = _saved_thresholds(session)
     return Result(
         session=str(session.path),
         state=run.state,
@@ -49,6 +65,18 @@ def read_result(session: Session) -> Result:
         validation=run.best.validation if run.best else None,
         test=run.test,
         test_original=run.test_original,
-        notices=run.notices,
+        notices=[*run.notices, *notices],
         error=str(run.error) if run.error else None,
+        thresholds=thresholds,
     )
+
+
+def _saved_thresholds(session: Session) -> tuple[ThresholdReport | None, list[str]]:
+    if not session.thresholds_file.exists():
+        return None, []
+    from textclf.thresholding import Thresholds  # It needs NumPy, which most results do without.
+
+    try:
+        return Thresholds(session).report(), []
+    except SessionError as error:  # The run's own scores still stand.
+        return None, [str(error)]

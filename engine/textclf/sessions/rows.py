@@ -12,9 +12,11 @@ from textclf.data import Dataset, Split, Splits
 from textclf.data.arrays import Indices, Strings, encode, strings, to_arrow, to_numpy
 from textclf.data.spelling import natural_order
 from textclf.errors import SessionError
+from textclf.sessions.checkpoint import ModelCard
 from textclf.sessions.events import SplitName
 from textclf.sessions.files import replacing
 from textclf.sessions.session import Session
+from textclf.sessions.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,10 @@ class ScoredRows:
     texts: Strings
     truth: Truth
     probabilities: Floats  # A column for each of the model's labels.
+
+
+class NoRowsError(SessionError):
+    """The session keeps no rows of that split for its checkpoint."""
 
 
 def save_splits(session: Session, dataset: Dataset, splits: Splits) -> None:
@@ -54,7 +60,7 @@ def read_predictions(session: Session, split: SplitName, problem: Problem) -> Sc
     try:
         table = pq.ParquetFile(path).read()
     except FileNotFoundError:
-        raise SessionError(f"No {split} rows", f"{session.name} has not scored any") from None
+        raise NoRowsError(f"No {split} rows", f"{session.name} has not scored any") from None
     except pa.ArrowException as error:
         raise SessionError("Damaged session", f"{path}: {error}") from None
     given, scores = table["label"].combine_chunks(), table["probabilities"].combine_chunks().flatten()
@@ -68,6 +74,14 @@ def read_predictions(session: Session, split: SplitName, problem: Problem) -> Sc
         targets[to_numpy(given.value_parent_indices()), places] = True
     probabilities = np.frombuffer(scores.buffers()[1], np.float32, len(scores)).reshape(len(table), -1)
     return ScoredRows(table["text"], Truth(labels, targets), probabilities)
+
+
+def kept_rows(session: Session, split: SplitName, card: ModelCard) -> ScoredRows:
+    """Only if they were scored by this checkpoint: a resumed run leaves its old test rows until it ends."""
+    run = Timeline(session).view()
+    if not (run.best and run.best.epoch == card.epoch and (run.test or split == "validation")):
+        raise NoRowsError(f"No {split} rows", f"{session.name} has not scored any with its checkpoint")
+    return read_predictions(session, split, card.decision.problem)
 
 
 def _write(path: Path, table: pa.Table) -> None:

@@ -1,10 +1,11 @@
 """Thresholds that the user saved, in a file of their own so that the checkpoint stays as it was trained."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from pydantic import Field, FiniteFloat, ValidationError
 
 from textclf.analysis.scores import Record
+from textclf.analysis.targets import Target
 from textclf.errors import SessionError
 from textclf.sessions.files import write_record
 from textclf.sessions.session import Session
@@ -12,18 +13,10 @@ from textclf.sessions.session import Session
 if TYPE_CHECKING:
     from textclf.analysis.decision import Decision
 
-Aim = Literal["precision", "recall", "coverage", "threshold"]
 OUTDATED = (
     "The saved thresholds were chosen for an earlier checkpoint, and are not used."
     " `threshold` chooses them again or clears them."
 )
-
-
-class Target(Record):
-    """What thresholds are chosen for, such as a precision of 0.95. `threshold` gives the value itself."""
-
-    aim: Aim
-    value: float = Field(ge=0, le=1)
 
 
 class SavedThresholds(Record):

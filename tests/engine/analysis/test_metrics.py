@@ -4,15 +4,10 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from engine.analysis.problems import problem_of
 from textclf.analysis.decision import Decision
 from textclf.analysis.metrics import score
-from textclf.analysis.problem import Problem, Truth
-
-
-def problem_of(task, classes):
-    labels = [f"c{index}" for index in range(classes)]
-    majority = [] if task == "multilabel" else ["c0"]
-    return Problem(task=task, labels=labels, positive="c0" if task == "binary" else None, majority=majority)
+from textclf.analysis.problem import Truth
 
 
 def scored(problem, logits, targets, labels=None):
