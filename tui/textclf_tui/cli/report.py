@@ -1,17 +1,23 @@
 """The result of `train` or `evaluate`, for people or as JSON."""
 
-from textclf.analysis.scores import Scores
+from textclf.analysis.scores import JudgedRow, Scores
+from textclf.analysis.targets import ThresholdReport
 from textclf.data.reading import clip
 from textclf.sessions import Result
-from textclf_tui.cli.console import print_json, print_table, say
+from textclf_tui.cli.console import note, print_json, print_table, say
 from textclf_tui.cli.narration import label_text
+from textclf_tui.cli.threshold_report import print_headline
 from textclf_tui.display import decimal, duration, percent
+from textclf_tui.score_text import decimal_range, percent_range
 
 MOST_MATRIX_CLASSES = 10
 MOST_CONFUSIONS = 10
+SHOWN_CHARACTERS = 160
 
 
 def print_result(result: Result, as_json: bool) -> None:
+    for notice in result.thresholds.notices if result.thresholds else ():
+        note(f"Notice: {notice}")
     if as_json:
         print_json(result.model_dump())
         return
@@ -19,6 +25,8 @@ def print_result(result: Result, as_json: bool) -> None:
     if not splits:
         return
     name, headline = list(splits.items())[-1]
+    if result.test_original:
+        splits["Test, labels unedited"] = result.test_original
     say()
     _print_overview(splits, headline)
     say()
@@ -26,6 +34,11 @@ def print_result(result: Result, as_json: bool) -> None:
     if any(true != predicted for true, predicted, _ in headline.confusion):
         say()
         _print_confusion(headline)
+    if result.thresholds and result.thresholds.state == "saved":
+        _print_saved_thresholds(result.thresholds)
+    if result.errors is not None:
+        say()
+        _print_errors(name, result.errors)
     say()
     speed = f"{result.rows_per_second:,.0f} rows/s on {result.device}"
     say(f"Best epoch {result.best_epoch}; {result.state} after {duration(result.seconds.fit)}, {speed}")
@@ -33,17 +46,14 @@ def print_result(result: Result, as_json: bool) -> None:
 
 
 def _print_overview(splits: dict[str, Scores], headline: Scores) -> None:
-    rows = [
-        (
-            name,
-            f"{s.rows:,}",
-            percent(s.accuracy),
-            percent(s.macro_f1),
-            decimal(s.roc_auc),
-            decimal(s.average_precision),
-        )
-        for name, s in splits.items()
-    ]
+    rows: list[tuple[str, ...]] = []
+    for name, s in splits.items():
+        values = (*map(percent, (s.accuracy, s.macro_f1)), *map(decimal, (s.roc_auc, s.average_precision)))
+        rows.append((name, f"{s.rows:,}", *values))
+        intervals = s.intervals()
+        shares = (percent_range(intervals[score]) for score in ("accuracy", "macro_f1"))
+        areas = (decimal_range(intervals[score]) for score in ("roc_auc", "average_precision"))
+        rows.append(("  95% interval", "", *shares, *areas))
     baseline = headline.baseline
     always = f"Always {label_text(baseline.label)}"
     rows.append(
@@ -56,28 +66,50 @@ def _print_overview(splits: dict[str, Scores], headline: Scores) -> None:
 
 
 def _print_classes(split: str, scores: Scores) -> None:
-    columns = 6 if scores.confusion else 8
-    header = (split, "Precision", "Recall", "F1", "Support", "ROC-AUC", "Avg precision", "Threshold")
+    header = [split, "Precision", "Recall", "F1", "F1 interval", "Support", "ROC-AUC"]
+    header += [] if scores.confusion else ["Avg precision", "Threshold"]
     rows = [
         (
             name,
             *map(percent, (s.precision, s.recall, s.f1)),
+            percent_range(scores.intervals(name)["f1"]),
             f"{s.support:,}",
             *map(decimal, (s.roc_auc, s.average_precision, s.threshold)),
         )
         for name, s in scores.per_class.items()
     ]
-    print_table(header[:columns], [row[:columns] for row in rows])
+    print_table(header, [row[: len(header)] for row in rows])
 
 
 def _print_confusion(scores: Scores) -> None:
     labels = list(scores.per_class)
     if len(labels) > MOST_MATRIX_CLASSES:
-        errors = sorted((cell for cell in scores.confusion if cell[0] != cell[1]), key=lambda cell: -cell[2])
-        worst = [(labels[true], labels[given], f"{rows:,}") for true, given, rows in errors[:MOST_CONFUSIONS]]
+        worst = [(p.true, p.predicted, f"{p.rows:,}") for p in scores.confused_pairs()[:MOST_CONFUSIONS]]
         print_table(("True", "Predicted", "Rows"), worst, text_columns=2)
         return
     counts = {(true, predicted): rows for true, predicted, rows in scores.confusion}
     places = range(len(labels))
     matrix = [(labels[true], *(f"{counts.get((true, given), 0):,}" for given in places)) for true in places]
     print_table(("True \\ predicted", *(clip(label, 12) for label in labels)), matrix)
+
+
+def _print_saved_thresholds(report: ThresholdReport) -> None:
+    say()
+    say("The scores above are the model's as trained. With the saved thresholds, which predict follows:")
+    say()
+    print_headline(report)
+
+
+def _print_errors(split: str, errors: list[JudgedRow]) -> None:
+    if not errors:
+        say(f"{split} has no such rows.")
+        return
+    rows = [
+        (
+            f"{percent(row.confidence):>6}",
+            *(clip(label_text(labels), 40) for labels in (row.true, row.predicted)),
+            clip(row.text, SHOWN_CHARACTERS),
+        )
+        for row in errors
+    ]
+    print_table(("Confidence", "True", "Predicted", f"{split} text"), rows, text_columns=4)
