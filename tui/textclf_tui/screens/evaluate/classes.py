@@ -1,16 +1,23 @@
 """Scores class by class, or label by label."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
+from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from textclf.analysis.scores import Scores
 from textclf_tui.display import decimal, percent
+from textclf_tui.score_text import percent_range
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import meter, plain, set_titles, widest
 
 
 class ClassTable(Table):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Mistakes", tooltip="List this label's false positives and misses"),
+    ]
+
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.labels: list[str] = []  # In the order shown.
@@ -27,23 +34,32 @@ class ClassTable(Table):
         self.columns = [
             Column(noun, min(name_width, 14 if multilabel else 24), "left", most=min(name_width, 48)),
             Column("precision", 9),
+            Column("95%", 9, "left", optional=6),
             Column("recall", 6),
+            Column("95%", 9, "left", optional=6),
             Column("F1", 6),
-            Column("", 8, "left", most=120, optional=3),
+            Column("95%", 9, "left", optional=3 if multilabel else 1),
+            Column("", 8, "left", most=120, optional=4),
             Column("support", 7),
-            Column("ROC-AUC", 7, optional=1),
-            Column("AP", 5, optional=2),
+            Column("ROC-AUC", 7, optional=2),
+            Column("AP", 5, optional=1 if multilabel else 3),
             *([Column("threshold", 9)] if multilabel else []),
         ]
 
         def cells(row: int) -> list[Cell]:
             label = self.labels[row]
             each = per_class[label]
+            ranges = {
+                name: plain(percent_range(ends), "$muted") for name, ends in scores.intervals(label).items()
+            }
             return [
                 plain(f"{label} +" if label == scores.positive else label, colour(label)),
                 percent(each.precision),
+                ranges["precision"],
                 percent(each.recall),
+                ranges["recall"],
                 plain(percent(each.f1), "bold"),
+                ranges["f1"],
                 lambda width: meter(each.f1 or 0, width, colour(label)),
                 f"{each.support:,}",
                 decimal(each.roc_auc),

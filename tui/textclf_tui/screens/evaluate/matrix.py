@@ -19,6 +19,7 @@ from textclf_tui.widgets.text import fitted, plain, set_titles, widest
 LARGEST_CELL = Size(44, 21)
 SHORTEST_NAME = 7  # A column too narrow for this much of a name is headed by its number.
 TITLE = plain("Confusion") + plain(" · rows are true, columns are predicted", "not bold $muted")
+SHARES_TITLE = plain("Confusion") + plain(" · share of each true row, by predicted", "not bold $muted")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class ConfusionMatrix(LineView, can_focus=True):
     """It scrolls by whole cells: `scroll_offset` is the first column and the first row in view."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "enter", "select", "Rows", tooltip="List the rows of this cell, most confident mistake first"
+        ),
         Binding("left,h", "move(-1, 0)", show=False),
         Binding("right,l", "move(1, 0)", show=False),
         Binding("up,k", "move(0, -1)", show=False),
@@ -49,9 +53,13 @@ class ConfusionMatrix(LineView, can_focus=True):
         true: int
         predicted: int
 
+    class Selected(Message):
+        """Enter, or a click on the cell that the cursor is on."""
+
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.cursor = Offset(0, 0)  # Predicted, true.
+        self.shares = False  # Of the row, in place of counts.
         self._labels: list[str] = []
         self._scores: Scores | None = None
 
@@ -65,13 +73,30 @@ class ConfusionMatrix(LineView, can_focus=True):
         self._count_width = len(f"{max(self._counts.values(), default=0):,}")
         self.move_to(self.cursor)
 
+    @property
+    def pair(self) -> tuple[str, str]:
+        """The cursor's true and predicted class."""
+        return self._labels[self.cursor.y], self._labels[self.cursor.x]
+
+    def move_to_pair(self, true: str, predicted: str) -> None:
+        self.move_to(Offset(self._labels.index(predicted), self._labels.index(true)))
+
+    def toggle_shares(self) -> None:
+        self.shares = not self.shares
+        self.move_to(self.cursor)
+
     def move_to(self, cell: Offset) -> None:
         self.cursor = cell.clamp(len(self._labels), len(self._labels))
-        set_titles(self, TITLE, self._caption())
+        set_titles(self, SHARES_TITLE if self.shares else TITLE, self._caption())
         self.redraw()
         grid, (x, y), (left, top) = self._grid(), self.cursor, self.scroll_offset
         left, top = min(max(left, x + 1 - grid.columns), x), min(max(top, y + 1 - grid.rows), y)
         self.scroll_to(left, top, animate=False, force=True)
+
+    def on_mount(self) -> None:
+        # A scroll bar takes its line after the last resize, and may cover the cursor.
+        for bar in ("show_horizontal_scrollbar", "show_vertical_scrollbar"):
+            self.watch(self, bar, lambda: self.call_after_refresh(self.on_resize), init=False)
 
     def on_resize(self) -> None:
         if self._labels:
@@ -81,7 +106,13 @@ class ConfusionMatrix(LineView, can_focus=True):
         offset, grid = event.get_content_offset(self), self._grid()
         if offset and offset.y > 0 and offset.x >= grid.margin:
             cell = Offset((offset.x - grid.margin) // grid.cell.width, (offset.y - 1) // grid.cell.height)
-            self._go(self.scroll_offset + cell)
+            if self.scroll_offset + cell == self.cursor:
+                self.action_select()
+            else:
+                self._go(self.scroll_offset + cell)
+
+    def action_select(self) -> None:
+        self.post_message(self.Selected())
 
     def action_move(self, columns: int, rows: int) -> None:
         self._go(self.cursor + Offset(columns, rows))
@@ -121,7 +152,7 @@ class ConfusionMatrix(LineView, can_focus=True):
         margin = min(self._name_width + 1, max(width // 4, 14))
         numbered = (width - margin) // count <= min(self._name_width, SHORTEST_NAME)
         margin += (digits + 1) * numbered
-        least = max(self._count_width + 2, digits + 1, 4)
+        least = max((len("100%") if self.shares else self._count_width) + 2, digits + 1, 4)
         cell_width = min(max((width - margin) // count, least), LARGEST_CELL.width)
         cell_height = max(min((height - 1) // count, LARGEST_CELL.height, cell_width // 2), 1)
         columns, rows = (width - margin) // cell_width, (height - 1) // cell_height
@@ -148,11 +179,14 @@ class ConfusionMatrix(LineView, can_focus=True):
     def _cell(self, true: int, predicted: int, size: Size) -> list[Content]:
         count = self._counts.get((true, predicted), 0)
         share = count / max(self._support[true], 1)
-        text = f"{count:,}" if count else "·"
+        text, second = (
+            (_whole_percent(share), f"{count:,}") if self.shares else (f"{count:,}", percent(share))
+        )
+        text = text if count else "·"
         texts, middle = [""] * size.height, _middle(size)
         texts[middle] = f"[{text}]" if self.cursor == (predicted, true) else text
         if count and size.height >= 2:
-            texts[middle + 1] = percent(share)
+            texts[middle + 1] = second
         style = _shade(share, right=true == predicted)
         gap = _gap(size)
         lines = [
@@ -170,6 +204,11 @@ class ConfusionMatrix(LineView, can_focus=True):
         names = (plain(self._labels[i], self._colour(self._labels[i])) for i in (true, predicted))
         pair = Content(" → ").join(name.truncate(room, ellipsis=True) for name in names)
         return pair + plain(f": {count:,} of {support:,} ({percent(count / support if support else None)})")
+
+
+def _whole_percent(share: float) -> str:
+    """Only none and all are 0% and 100%."""
+    return "<1%" if share < 0.01 else f"{share if share == 1 else min(share, 0.99):.0%}"
 
 
 def _gap(cell: Size) -> int:

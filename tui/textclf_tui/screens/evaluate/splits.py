@@ -7,7 +7,7 @@ from textual.message import Message
 
 from textclf.analysis.scores import Scores
 from textclf.sessions import RunView
-from textclf.sessions.events import ACTIVE_STATES
+from textclf.sessions.events import ACTIVE_STATES, SplitName
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import clickable, fitted, plain
 
@@ -15,18 +15,20 @@ from textclf_tui.widgets.text import clickable, fitted, plain
 @dataclass(frozen=True)
 class Scored:
     key: str  # "test", "best", or an epoch's number.
-    split: str
+    split: SplitName
     epoch: int
     scores: Scores
 
 
-def scored_splits(view: RunView) -> list[Scored]:
+def scored_splits(view: RunView, *, with_rows: bool = False) -> list[Scored]:
+    """A session keeps the rows of its best epoch only."""
     if not (best := view.best):
         return []
+    epochs = [] if with_rows else view.epochs
     return [
-        *([Scored("test", "Test", best.epoch, view.test)] if view.test else []),
-        Scored("best", "Validation", best.epoch, best.validation),
-        *(Scored(str(each.epoch), "Validation", each.epoch, each.validation) for each in view.epochs),
+        *([Scored("test", "test", best.epoch, view.test)] if view.test else []),
+        Scored("best", "validation", best.epoch, best.validation),
+        *(Scored(str(each.epoch), "validation", each.epoch, each.validation) for each in epochs),
     ]
 
 
@@ -48,11 +50,13 @@ class SplitBar(LineView):
             return []
         chosen = self._chosen
         title = Content.assemble(
-            (f" {chosen.split} split", "bold"),
+            (f" {chosen.split.title()} split", "bold"),
             (f" · epoch {chosen.epoch} · {chosen.scores.rows:,} rows", "$muted"),
         )
         named = [self._chip(option) for option in self._options if not option.key.isdigit()]
         epochs = [option for option in self._options if option.key.isdigit()]
+        if not epochs:
+            return [title + fitted(Content.assemble(*named, " "), width - title.cell_length, "right")]
         room = width - title.cell_length - sum(chip.cell_length for chip in named) - len(" epoch……") - 2
         fitting = max(room // (len(epochs[-1].key) + 2), 1)
         first = max(min(chosen.epoch - 1 - fitting // 2, len(epochs) - fitting), 0)

@@ -1,0 +1,143 @@
+"""From a score to its rows, its curves and its thresholds, in the Evaluate pane."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import textclf
+from textclf.review import Review
+from textclf.sessions.events import Tested as Scored
+from textclf.sessions.files import append_record
+from textclf.sessions.thresholds import read_thresholds
+from textclf_tui.display import percent
+from textclf_tui.score_text import percent_range
+from topics import topic_rows
+from tui.app.conftest import HOSTILE
+from tui.app.driving import LARGE, using
+
+TESTS = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def recorded(store):
+    def copy(name="example"):
+        folder = TESTS.parent / "sessions" if name == "example" else TESTS / "engine/runs/format-1"
+        return store.open(shutil.copytree(folder / name, store.root / name))
+
+    return copy
+
+
+async def test_a_cell_leads_to_its_rows_and_a_row_to_predict(store, recorded):
+    session = recorded()
+    async with using(store) as user:
+        await user.open(session, "evaluate")
+        scores = user.view.test
+        await user.sees(percent_range(scores.intervals()["accuracy"]))
+        pair, labels = scores.confused_pairs()[0], list(scores.per_class)
+        await user.press(*["down"] * labels.index(pair.true), *["right"] * labels.index(pair.predicted), "r")
+        await user.sees(f"[{pair.share:.0%}]")
+        await user.press("enter")
+        worst = Review.of(session).find(pair.true, pair.predicted)[0]
+        await user.sees(f"1 of {pair.rows}", worst.text[:30], percent(worst.confidence))
+        await user.press("enter")
+        await user.until(lambda: user.app.tab == "predict" and worst.text[:30] in user.screen)
+        await user.press("f3")
+        await user.sees("most confident mistake first")
+        await user.press("escape", "r")
+        await user.click(f"[{pair.rows}]")
+        await user.sees(f"1 of {pair.rows}")
+
+
+async def test_many_classes_lead_with_the_confused_pairs(store):
+    rows = topic_rows(600)
+    labels = [f"{HOSTILE} {label} {index % 5}" for index, (_, label) in enumerate(rows)]
+    textclf.train(
+        [f"{HOSTILE} {text}" for text, _ in rows],
+        labels,
+        sessions=store.root,
+        model="cnn",
+        epochs=1,
+        threads=1,
+    )
+    async with using(store) as user:
+        await user.open(store.open("latest"), "evaluate")
+        await user.sees("Most confused")
+        await user.press("down", "enter")
+        await user.sees(f"1 of {user.view.test.confused_pairs()[1].rows}", "[/url]␛]0;owned␇")
+        await user.press("escape", "c", "end")
+        await user.sees("Confusion", "15 [/url]")
+        await user.press("v")
+        await user.sees("Thresholds · on", "ROC-AUC")
+        assert "\x1b" not in user.screen
+
+
+async def test_a_labels_false_positives_and_misses(store, recorded):
+    session = recorded("ngram")
+    async with using(store) as user:
+        await user.open(session, "evaluate")
+        await user.press("enter")
+        await user.sees("billing: false positives and misses")
+        await user.press("f", "f")
+        await user.sees("billing: misses")
+        missed = Review.of(session).find(true="billing")
+        await user.sees(f"1 of {len(missed)}" if missed else "There are no such rows.")
+
+
+async def test_another_epoch_gives_way_to_the_one_whose_rows_are_kept(store, recorded):
+    async with using(store) as user:
+        await user.open(recorded(), "evaluate")
+        await user.press("right_square_bracket", "right_square_bracket", "m")
+        wrong = round((1 - user.view.best.validation.accuracy) * user.view.best.validation.rows)
+        await user.sees(f"Validation split · epoch {user.view.best.epoch}", "Rows are kept only")
+        await user.until(lambda: f"1 of {wrong}" in user.screen or user.app.clear_notifications())
+
+
+async def test_a_threshold_is_moved_on_validation_saved_and_cleared(store, recorded):
+    session = recorded("cnn")
+    async with using(store, size=LARGE) as user:
+        await user.open(session, "evaluate")
+        await user.press("v")
+        await user.sees("Test split", "ROC · area", "Calibration · error", "as trained", "▌True")
+        assert "● threshold" not in user.screen
+        await user.press("left", "left")
+        await user.sees("Validation split", "0.400", "0.600", "not saved", "● threshold")
+        await user.press("escape")
+        await user.sees("changed but not saved")
+        await user.press("v", "w")
+        await user.sees("Saved: predictions follow", "rows · saved")
+        assert read_thresholds(session).thresholds == {"False": 0.6, "True": 0.4}
+        await user.press("escape")
+        await user.sees("without the saved thresholds")
+        await user.press("v", "d")
+        await user.sees("Clear the saved thresholds?")
+        await user.press("d")
+        await user.sees("as trained")
+        assert not session.thresholds_file.exists()
+
+
+async def test_a_typed_target_can_be_refused_met_and_undone(store, recorded):
+    async with using(store) as user:
+        await user.open(recorded(), "evaluate")
+        await user.press("v")
+        await user.sees("answers every row")
+        await user.press("enter")
+        await user.sees("Target for all labels")
+        await user.press("9", "enter")
+        await user.sees("Give a share from 0 to 1")
+        await user.press("backspace", *"c .5", "enter")
+        await user.sees("abstains on 48.6% of rows", "50% coverage")
+        await user.press("u")
+        await user.sees("answers every row", "as trained")
+
+
+async def test_missing_rows_are_explained_and_unedited_labels_are_scored(store, recorded):
+    session = recorded()
+    result = textclf.evaluate(session)
+    append_record(session.events_file, Scored(scores=result.test, original=result.validation))
+    session.predictions_file("test").unlink()
+    async with using(store) as user:
+        await user.open(session, "evaluate")
+        await user.sees(f"Unedited: accuracy {percent(result.validation.accuracy)}")
+        await user.press("m")
+        await user.sees("No test rows", "esc go back")

@@ -1,0 +1,181 @@
+"""The rows behind a cell or a label, with the whole text of the selected one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.message import Message
+
+from textclf.analysis.scores import JudgedRow
+from textclf.errors import TextclfError
+from textclf_tui.display import percent
+from textclf_tui.screens.data.jobs import LatestJob
+from textclf_tui.screens.data.prose import Prose
+from textclf_tui.screens.evaluate.source import BACK, Colour, RowSource, why_not
+from textclf_tui.widgets.table import Cell, Column, Table
+from textclf_tui.widgets.text import hinted, plain, set_titles, widest
+
+if TYPE_CHECKING:
+    from textclf.review import Found, Review
+
+Kind = Literal["mistakes", "false positives", "misses"]
+NEXT_KIND: dict[Kind, Kind] = {
+    "mistakes": "false positives",
+    "false positives": "misses",
+    "misses": "mistakes",
+}
+MOST_CHARACTERS = 20_000  # Of the selected text. Predict gets all of it.
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A cell's rows, a label's mistakes of some kind, or with neither every mistake."""
+
+    cell: tuple[str, str] | None = None
+    label: str | None = None
+    kind: Kind = "mistakes"
+
+    def find(self, review: Review) -> Found:
+        if self.label is None:
+            return review.find(*self.cell or ())
+        if self.kind == "mistakes":
+            return review.involving(self.label)
+        return review.find(true=self.label) if self.kind == "misses" else review.find(predicted=self.label)
+
+    def title(self, colour: Colour) -> Content:
+        if self.cell:
+            return Content(" → ").join(plain(name, colour(name)) for name in self.cell)
+        if self.label is None:
+            return plain("Mistakes")
+        kind = "false positives and misses" if self.kind == "mistakes" else self.kind
+        return plain(self.label, colour(self.label)) + plain(f": {kind}")
+
+
+class WholeText(Prose):
+    content_shown = Content()
+
+    def prose(self) -> Content:
+        return self.content_shown
+
+
+class JudgedRows(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "enter", "open", "Try in Predict", tooltip="Put this row's text in Predict, to edit and retry"
+        ),
+        Binding("f", "next_kind", "Kind", tooltip="List a label's false positives, its misses, or both"),
+    ]
+
+    @dataclass
+    class Opened(Message):
+        text: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table, self._whole = Table(classes="panel"), WholeText(classes="panel")
+        self._job = LatestJob(self)
+        self._shown: tuple[RowSource, Wanted] | None = None
+        self._found: Found | None = None
+
+    @property
+    def selected(self) -> JudgedRow | None:
+        return self._found[self.table.cursor] if self._found else None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.table, self._whole)
+
+    def show(self, source: RowSource, wanted: Wanted | None = None) -> None:
+        """With no `wanted`, the same rows of another split."""
+        asked = wanted or (self._shown[1] if self._shown else Wanted())
+        if (source, asked) == self._shown and self._found:
+            return
+        self._shown = source, asked
+        self._show_message(plain("Reading the rows…", "$muted"))
+        set_titles(self.table, asked.title(source.colour), Content())
+        self._job.start(lambda _: asked.find(source.review()), self._show_found, self._show_failure)
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "next_kind" or bool(self._shown and self._shown[1].label is not None)
+
+    def action_open(self) -> None:
+        if row := self.selected:
+            self.post_message(self.Opened(row.text))
+
+    def action_next_kind(self) -> None:
+        if self._shown:
+            source, wanted = self._shown
+            self.show(source, replace(wanted, kind=NEXT_KIND[wanted.kind]))
+
+    def on_table_highlighted(self, event: Table.Highlighted) -> None:
+        event.stop()
+        self._show_selected()
+
+    def on_table_selected(self, event: Table.Selected) -> None:
+        event.stop()
+        self.action_open()
+
+    def _show_failure(self, error: TextclfError) -> None:
+        self._show_message(why_not(error))
+
+    def _show_message(self, message: Content) -> None:
+        self._found, self.table.empty = None, message
+        self.table.show(0, lambda row: ())
+        self._show_selected()
+
+    def _show_found(self, found: Found) -> None:
+        assert self._shown
+        (source, wanted), self._found = self._shown, found
+        multilabel, names = found.review.decision.problem.task == "multilabel", widest(found.review.labels)
+        width = min(max(names, 9), max(self.size.width // 5, 9))
+        if wanted.cell:
+            between = []
+        elif multilabel:
+            between = [Column("mistake", width + 7, "left")]
+        else:
+            between = [Column("true", width, "left"), Column("predicted", width, "left")]
+        self.table.columns = [Column("sure", 6), *between, Column("text", 10, "left", most=1000)]
+
+        def cells(place: int) -> list[Cell]:
+            row = found[place]
+            labels = [] if wanted.cell else _labels(row, source.colour)
+            return [percent(row.confidence), *labels, lambda width: plain(row.text[: 2 * width])]
+
+        self.table.empty = hinted("There are no such rows.", BACK)
+        self.table.show(len(found), cells)
+        self.table.move_to(0)
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        row, title = self.selected, plain("Text")
+        if row and self._shown:
+            source, wanted = self._shown
+            right = wanted.cell is not None and len(set(wanted.cell)) == 1
+            place = f"{self.table.cursor + 1:,} of {self.table.count:,}"
+            order = "least sure first" if right else "most confident mistake first"
+            set_titles(self.table, wanted.title(source.colour), plain(f"{place} · {order}"))
+            true, given = (_named(labels, source.colour) for labels in (row.true, row.predicted))
+            title = Content.assemble(
+                ("true ", "not bold $muted"), true, (" · predicted ", "not bold $muted"), given
+            )
+        cut = row is not None and len(row.text) > MOST_CHARACTERS
+        set_titles(self._whole, title, plain(f"the first {MOST_CHARACTERS:,} characters" * cut))
+        self._whole.content_shown = plain(row.text[:MOST_CHARACTERS] if row else "", multiline=True)
+        self._whole.renew()
+        self._whole.scroll_home(animate=False)
+
+
+def _labels(row: JudgedRow, colour: Colour) -> list[Content]:
+    if row.about is None:
+        return [_named(row.true, colour), _named(row.predicted, colour)]
+    return [plain("missed " if row.about in row.true else "false  ", "$muted") + _named(row.about, colour)]
+
+
+def _named(labels: str | list[str], colour: Colour) -> Content:
+    names = [labels] if isinstance(labels, str) else labels
+    return Content(", ").join(plain(name, colour(name)) for name in names) or plain("no label", "$muted")
