@@ -96,7 +96,10 @@ class ConfusionMatrix(LineView, can_focus=True):
     def on_mount(self) -> None:
         # A scroll bar takes its line after the last resize, and may cover the cursor.
         for bar in ("show_horizontal_scrollbar", "show_vertical_scrollbar"):
-            self.watch(self, bar, lambda: self.call_after_refresh(self.on_resize), init=False)
+            self.watch(self, bar, self._scroll_bar_changed, init=False)
+
+    def _scroll_bar_changed(self) -> None:
+        self.call_after_refresh(self.on_resize)
 
     def on_resize(self) -> None:
         if self._labels:
