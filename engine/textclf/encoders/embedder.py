@@ -14,7 +14,7 @@ from textclf.data.arrays import Strings, to_arrow, to_numpy
 from textclf.encoders.cache import EmbeddingCache
 from textclf.encoders.encoder import Encoder, EncoderTokenizer
 from textclf.models.pooling import Pooling
-from textclf.models.transformer import attention_mask
+from textclf.models.transformer import run_encoder
 from textclf.sessions.events import Phase
 from textclf.settings import Settings
 from textclf.training.cpu import keep_freed_memory
@@ -70,8 +70,7 @@ class SentenceEmbedder:
         return vectors[distinct_of]
 
     def _forward(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
-        output = self._network(input_ids=ids.T.long(), attention_mask=attention_mask(ids, lengths))
-        states = output.last_hidden_state.transpose(0, 1)
+        states = run_encoder(self._network, ids, lengths).last_hidden_state.transpose(0, 1)
         return functional.normalize(
             states[0] if self._encoder.pools_first_token else self._mean(states, lengths)
         )

@@ -16,12 +16,12 @@ import transformers
 from safetensors.torch import load, save
 from tokenizers import Tokenizer
 
-from textclf.data.arrays import Strings
+from textclf.data.arrays import Strings, strings
 from textclf.errors import TrainingError
 from textclf.sessions.checkpoint import Assets
 from textclf.settings import Settings
 from textclf.text.cleaning import strip_markup
-from textclf.text.pipeline import Encoded
+from textclf.text.pipeline import Encoded, Located
 from textclf.text.ragged import Ragged
 
 WEIGHTS_FILE = "encoder.safetensors"
@@ -120,14 +120,25 @@ class EncoderTokenizer:
         understood = ids.count(np.isin(ids.values, self._special)) < ids.lengths
         return Encoded(ids.append(0, ids.lengths == 0), understood)
 
+    def locate(self, texts: list[str]) -> Located:
+        """For texts without markup."""
+        starts = strings([text[: self._most * _MOST_CHARACTERS_A_TOKEN] for text in texts])
+        rows = self._tokenizer.encode_batch(starts.to_pylist())
+        ids = _as_ragged([row.ids or [0] for row in rows])
+        spans = [np.array(row.offsets or [(0, 0)], np.int64) for row in rows]
+        return Located(ids, spans, ids.lengths >= self._most)
+
     def _encode_block(self, texts: Strings) -> Ragged:
         settings = self._settings
         texts = strip_markup(texts, settings.strip_html, settings.strip_urls, settings.strip_emails)
         # The tokeniser would read all of an enormous text before cutting it.
         texts = pc.utf8_slice_codeunits(texts, 0, self._most * _MOST_CHARACTERS_A_TOKEN)
-        rows = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts.to_pylist())]
-        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-        return Ragged.from_lengths(np.fromiter(chain.from_iterable(rows), np.int32), lengths)
+        return _as_ragged([encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts.to_pylist())])
+
+
+def _as_ragged(rows: list[list[int]]) -> Ragged:
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    return Ragged.from_lengths(np.fromiter(chain.from_iterable(rows), np.int32), lengths)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from textclf.linear.solver import Singles
 from textclf.sessions.checkpoint import Assets, Checkpoint
 from textclf.sessions.events import Phase
 from textclf.settings import Settings
+from textclf.training.learner import Sight
 
 CENTRE_FILE = "centre.safetensors"
 
@@ -54,8 +55,7 @@ class HybridScorer(NgramScorer):
         super().__init__(checkpoint, assets, device, threads)
 
     def logits(self, texts: Strings) -> tuple[Floats, Mask]:
-        embeddings = _as_features(self._embedder.embed(texts), self._centre, self._settings)
-        logits, understood = self._logits(texts, embeddings)
+        logits, understood = self._logits(texts, self._features(texts))
         # The encoder knows many words that training never saw.
         if len(strange := np.flatnonzero(~understood)):
             understood[strange] = self._encoder_tokens.encode(texts.take(to_arrow(strange))).understood
@@ -64,6 +64,19 @@ class HybridScorer(NgramScorer):
     def cached_logits(self, texts: Strings) -> Floats:
         embeddings = finish(self._embedder.embed_cached(texts))
         return self._logits(texts, _as_features(embeddings, self._centre, self._settings))[0]
+
+    def logits_past_cut(self, texts: Strings) -> Floats:
+        return self._logits(texts, np.zeros((len(texts), self._embedding_width), np.float32))[0]
+
+    def embed(self, texts: Strings) -> Floats:
+        return self._embed(texts, self._features(texts))
+
+    def look(self, texts: list[str]) -> list[Sight]:
+        located = self._encoder_tokens.locate(texts)
+        return list(map(Sight, located.spans, located.full))
+
+    def _features(self, texts: Strings) -> Singles:
+        return _as_features(self._embedder.embed(texts), self._centre, self._settings)
 
 
 def _as_features(embeddings: Singles, centre: Singles, settings: Settings) -> Singles:

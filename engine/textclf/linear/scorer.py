@@ -7,11 +7,15 @@ from textclf.data.arrays import Mask, Strings
 from textclf.linear.compiling import in_parallel
 from textclf.linear.solver import Singles, margins
 from textclf.linear.storage import unpack_features, unpack_tables
+from textclf.linear.vocabulary import Found
 from textclf.linear.words import WordReader, blocks_of
 from textclf.sessions.checkpoint import Assets, Checkpoint
 from textclf.training.cpu import usable_cores
+from textclf.training.learner import Sight
 
 LOGITS_A_MARGIN = 3  # Brings margins near to calibrated, for the loss curves and for calibrate=false.
+SKETCH_WIDTH = 1024  # An embedding folds the n-grams into this many signed sums, which keeps their cosines.
+LEANING = 0.35  # The weight in an embedding of the classes that a text leans to, beside its wording.
 
 
 class NgramScorer:
@@ -26,6 +30,26 @@ class NgramScorer:
 
     def logits(self, texts: Strings) -> tuple[Floats, Mask]:
         return self._logits(texts, None)
+
+    def embed(self, texts: Strings) -> Floats:
+        return self._embed(texts, None)
+
+    def look(self, texts: list[str]) -> list[Sight]:
+        return [Sight(np.array([[0, len(text)]]), cut=False) for text in texts]
+
+    def _embed(self, texts: Strings, embeddings: Singles | None) -> Floats:
+        """What the classifier is given, and then what it makes of it."""
+        found = Found.join([self._vocabulary.find(words) for words in self._reader.read_blocks(texts, 1)])
+        matrix, rows = self._weighting.matrix(found, embeddings), np.arange(len(texts))
+        features, owners = found.features.values, np.repeat(rows, found.features.lengths)
+        signs, columns = np.divmod(self._vocabulary.keys[features] >> 8 & 2 * SKETCH_WIDTH - 1, SKETCH_WIDTH)
+        values = np.sqrt(self._weighting.squared_scales[features]) * matrix.row_scales[owners]
+        sketch = np.bincount(
+            owners * SKETCH_WIDTH + columns, values * (1 - 2 * signs), len(rows) * SKETCH_WIDTH
+        )
+        leaning = np.tanh(margins(self._tables, self._outputs, matrix, rows) * LOGITS_A_MARGIN / 2) / 2
+        parts = sketch.reshape(-1, SKETCH_WIDTH), matrix.dense[:, 1:], leaning * LEANING
+        return np.hstack(parts, dtype=np.float32)
 
     def _logits(self, texts: Strings, embeddings: Singles | None) -> tuple[Floats, Mask]:
         blocks = blocks_of(texts, self._threads)

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textclf.models.noise import Noise
-from textclf.models.trainable import Features, Trainable
+from textclf.models.pooling import Pooling
+from textclf.models.trainable import Features, Forward, Trainable
 from textclf.settings import MODELS, Settings
 from textclf.text.pipeline import UNKNOWN
 
@@ -24,11 +25,11 @@ class Network(Trainable):
         # A buffer, because autograd would build a gradient the size of the whole table at every step.
         self.register_buffer("embedding", embedding)
         body = resolve_name(MODELS[settings.model].body)(settings)
-        self.body, width = body, body.pooling.width
+        self.body, self.width = body, body.pooling.width
         if settings.head_size:
-            self.hidden = nn.Linear(width, settings.head_size)
+            self.hidden = nn.Linear(self.width, settings.head_size)
             self.norm = nn.BatchNorm1d(settings.head_size)
-        self.output = nn.Linear(settings.head_size or width, outputs)
+        self.output = nn.Linear(settings.head_size or self.width, outputs)
 
     @property
     def table(self) -> Tensor | None:
@@ -58,6 +59,19 @@ class Network(Trainable):
             ).relu()
         logits: Tensor = self.output(noise.dropout(features, self.settings.dropout))
         return logits
+
+    def attending(self) -> Forward | None:
+        twin = self.twin()
+        pooling = twin.body.pooling
+        if not (isinstance(pooling, Pooling) and pooling.attends):
+            return None
+        pooling.forward = pooling.attention  # type: ignore[method-assign]
+        step = getattr(self.body, "stride", 1) ** self.settings.layers  # Tokens to each state.
+
+        def attention(ids: Tensor, lengths: Tensor | None) -> Tensor:
+            return twin.embed(ids, lengths)[:, :, 0].repeat_interleave(step, 0)[: len(ids)].T
+
+        return attention
 
 
 def new_network(settings: Settings, words: int, trained_words: int, outputs: int) -> Network:

@@ -35,11 +35,13 @@ class Pooling(nn.Module):
             return (states * real_positions(len(states), lengths).to(states.dtype)).sum(0) / lengths[:, None]
         if self.kind == "max":
             return _largest(_without_padding(states, lengths))
-        weights = _without_padding(self.score(states), lengths).softmax(0)
-        attended = (states * weights).sum(0)
+        attended = (states * self.attention(states, lengths)).sum(0)
         if self.kind == "attention":
             return attended
         return torch.cat([attended, _largest(_without_padding(states, lengths))], dim=1)
+
+    def attention(self, states: Tensor, lengths: Tensor | None) -> Tensor:
+        return _without_padding(self.score(states), lengths).softmax(0)
 
 
 def _largest(states: Tensor) -> Tensor:

@@ -1,11 +1,15 @@
 """What the PyTorch loop asks of a network."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from copy import deepcopy
+from typing import NamedTuple, Self
 
 from torch import Tensor, nn
 
 from textclf.models.noise import NO_NOISE, Noise
 from textclf.settings import Settings
+
+Forward = Callable[[Tensor, Tensor | None], Tensor]  # From ids and lengths to a row for each text.
 
 
 class Features(NamedTuple):
@@ -19,6 +23,7 @@ class Trainable(nn.Module):
     """Body and head are separate calls, so that shards can run apart and meet for a head's batch norm."""
 
     body: nn.Module
+    width: int  # Of what `embed` gives.
 
     def __init__(self, settings: Settings, outputs: int) -> None:
         super().__init__()
@@ -49,3 +54,14 @@ class Trainable(nn.Module):
 
     def forward(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
         return self.head(self.encode(ids, lengths, NO_NOISE).values, NO_NOISE)
+
+    def embed(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
+        return self.encode(ids, lengths, NO_NOISE).values
+
+    def attending(self) -> Forward | None:
+        """Where the network has attention, a function that gives it as (row, time)."""
+        return None
+
+    def twin(self) -> Self:
+        """A copy that shares the weights, and can be rewired while another thread uses this one."""
+        return deepcopy(self, {id(tensor): tensor for tensor in (*self.parameters(), *self.buffers())})

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from textclf.models.noise import NO_NOISE, Noise
-from textclf.models.pooling import real_positions
-from textclf.models.trainable import Features, Trainable
+from textclf.models.pooling import Pooling, real_positions
+from textclf.models.trainable import Features, Forward, Trainable
 from textclf.settings import Settings
 
 _noise: ContextVar[Noise] = ContextVar("noise", default=NO_NOISE)
@@ -22,7 +22,7 @@ _noise: ContextVar[Noise] = ContextVar("noise", default=NO_NOISE)
 class Transformer(Trainable):
     def __init__(self, settings: Settings, classifier: Any) -> None:
         super().__init__(settings, classifier.config.num_labels)
-        self.body = classifier.eval()
+        self.body, self.width = classifier.eval(), classifier.config.hidden_size
         classifier.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
         for parent in list(classifier.modules()):
             for name, child in parent.named_children():
@@ -47,7 +47,30 @@ class Transformer(Trainable):
 
     def encode(self, ids: Tensor, lengths: Tensor | None, noise: Noise) -> Features:
         _noise.set(noise)
-        return Features(self.body(input_ids=ids.T.long(), attention_mask=attention_mask(ids, lengths)).logits)
+        return Features(run_encoder(self.body, ids, lengths).logits)
+
+    def embed(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
+        states = run_encoder(self.body.base_model, ids, lengths).last_hidden_state
+        return Pooling("mean", self.width).forward(states.transpose(0, 1), lengths)
+
+    def attending(self) -> Forward | None:
+        """That of the last layer, from the tokens that the head reads, averaged over the attention heads."""
+        twin: Any = self.twin().body
+        twin.set_attn_implementation("eager")  # Fused attention never forms the weights.
+        reads_all = getattr(twin.config, "classifier_pooling", None) == "mean"
+
+        def attention(ids: Tensor, lengths: Tensor | None) -> Tensor:
+            layers = run_encoder(twin.base_model, ids, lengths, output_attentions=True).attentions
+            if not layers or layers[-1].shape[2:] != (len(ids), len(ids)):  # Not from token to token.
+                return torch.zeros_like(ids.T, dtype=torch.float32)
+            by_reader: Tensor = layers[-1].mean(1).transpose(0, 1)
+            return Pooling("mean", len(ids)).forward(by_reader, lengths) if reads_all else by_reader[0]
+
+        return attention
+
+
+def run_encoder(encoder: Any, ids: Tensor, lengths: Tensor | None, **options: bool) -> Any:
+    return encoder(input_ids=ids.T.long(), attention_mask=attention_mask(ids, lengths), **options)
 
 
 def attention_mask(ids: Tensor, lengths: Tensor | None) -> Tensor | None:

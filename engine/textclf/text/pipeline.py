@@ -1,8 +1,10 @@
 """From texts to token ids. One pipeline, saved with the model, serves training and every prediction."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pkgutil import resolve_name
 
 import numpy as np
@@ -23,6 +25,15 @@ SPECIAL_WORDS = ["<padding >", "<unknown >", "<end >"]
 class Encoded:
     ids: Ragged  # No row is empty.
     understood: Mask  # Whether a row has any word that the model knows.
+
+
+@dataclass(frozen=True)
+class Located:
+    """Texts as a model is given them, and the characters that each token stands for."""
+
+    ids: Ragged
+    spans: list[Indices]  # For each text, a start and an end a token. Those of an added token are equal.
+    full: Mask  # Whether a text reaches the cut.
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,21 @@ class TextPipeline(Record):
         if self.end_token:
             return Encoded(ids.append(END, np.ones(len(ids), bool)), understood)
         return Encoded(ids.append(UNKNOWN, ids.lengths == 0), understood)
+
+    def locate(self, texts: list[str]) -> Located:
+        """For texts without markup."""
+        most = self.max_tokens or None
+        found = map(self.tokenizer.locate, texts)
+        rows = [deque(row, most) if self.keep_last else deque(islice(row, most)) for row in found]
+        words = [word for row in rows for word, _, _ in row]
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        places = Ragged.from_lengths(np.arange(len(words), dtype=np.int32), lengths)
+        ids = self.encode_tokens(Tokenised(words, places)).ids
+        spans = [
+            np.array([token[1:] for token in row] + [(0, 0)] * (length - len(row)), np.int64)
+            for row, length in zip(rows, ids.lengths.tolist(), strict=True)
+        ]
+        return Located(ids, spans, lengths >= (most or np.inf))
 
     def view(self, text: str) -> list[TokenView]:
         """A text as the model sees it."""

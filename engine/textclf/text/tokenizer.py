@@ -6,9 +6,10 @@ is a small share of all pieces, and Arrow spreads the results back over the text
 
 import html
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Self
 
 import numpy as np
@@ -36,6 +37,7 @@ _TOKEN = {
     "joined_letters": regex.compile(_LETTERS, regex.V1),
 }
 _NOT_LETTER = regex.compile(r"[^\p{L}\p{M}\s]+")
+_PIECE = regex.compile(r"\S+")
 _DIGIT = regex.compile(r"\d")
 # Curly quotes become straight; soft hyphens and variation selectors do not make a word another word.
 _SAME = str.maketrans("‘’“”", "''\"\"", "\u00ad\ufe0e\ufe0f")
@@ -78,6 +80,22 @@ class Tokenizer(Record):
         positions: dict[str, int] = {}
         blocks = [self._tokenise_block(block, positions) for block in _blocks(texts)]
         return Tokenised(list(positions), Ragged.concatenate(blocks))
+
+    def locate(self, text: str) -> Iterator[tuple[str, int, int]]:
+        """The tokens of a text without markup, each with where it starts and ends there."""
+        for piece in _PIECE.finditer(text):
+            tokens, start = self._split(piece[0]), piece.start()
+            if len(tokens) == 1 and len(tokens[0]) == len(piece[0]):
+                yield tokens[0], *piece.span()
+                continue
+            changed = [self.change_digits(self.normalise(character)) for character in piece[0]]
+            whole, ends, after = "".join(changed), list(accumulate(map(len, changed))), 0
+            for token in tokens:
+                if (first := whole.find(token, after)) < 0:  # Characters were joined to make it.
+                    yield token, min(start + bisect_right(ends, after), piece.end() - 1), piece.end()
+                else:
+                    after = first + len(token)
+                    yield token, start + bisect_right(ends, first), start + bisect_right(ends, after - 1) + 1
 
     def _tokenise_block(self, texts: Strings, positions: dict[str, int]) -> Ragged:
         texts = strip_markup(texts, self.strip_html, self.strip_urls, self.strip_emails)

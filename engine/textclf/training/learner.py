@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 import numpy as np
 
 from textclf.analysis.problem import Floats, Problem, Targets
-from textclf.data.arrays import Mask, Strings
+from textclf.data.arrays import Indices, Mask, Strings
 from textclf.errors import TrainingError
 from textclf.sessions.checkpoint import Assets, Checkpoint, ModelCard, Weights
 from textclf.sessions.events import EpochEnded, Notice, Phase, Progress, Started
@@ -75,11 +75,32 @@ class ResumableLearner(Protocol):
         """All that it needs to go on from the step of its last Progress."""
 
 
+@dataclass(frozen=True)
+class Sight:
+    """What a model read of one text, which may be less than all of it."""
+
+    spans: Indices  # A start and an end for each token.
+    cut: bool  # Whether it left out any text beyond those.
+    attention: Floats | None = None  # On each token, where the model has any.
+
+
 class Scorer(Protocol):
     def __init__(self, checkpoint: Checkpoint, assets: Assets, device: str, threads: int) -> None: ...
 
     def logits(self, texts: Strings) -> tuple[Floats, Mask]:
         """Raw scores, and for each text whether the model knew anything in it."""
+
+    def embed(self, texts: Strings) -> Floats:
+        """A vector for each text. Those of texts that the model takes to be alike point the same way."""
+
+    def look(self, texts: list[str]) -> list[Sight]:
+        """For texts without markup."""
+
+
+@runtime_checkable
+class PartlyCuttingScorer(Protocol):
+    def logits_past_cut(self, texts: Strings) -> Floats:
+        """From the part of the model that reads on where its `Sight` ends."""
 
 
 @runtime_checkable

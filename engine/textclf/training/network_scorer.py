@@ -23,6 +23,4 @@ class NetworkScorer(TorchScorer):
             embedding = torch.empty(weights["embedding"].shape)
             network = Network(card.settings, embedding, 0, card.decision.problem.outputs)
         network.load_state_dict({name: torch.from_numpy(each) for name, each in weights.items()}, assign=True)
-        super().__init__(
-            network, TextPipeline.model_validate_json(assets[PIPELINE_FILE]).encode, device, threads
-        )
+        super().__init__(network, TextPipeline.model_validate_json(assets[PIPELINE_FILE]), device, threads)

@@ -13,4 +13,4 @@ class TransformerScorer(TorchScorer):
         card, encoder = checkpoint.card, Encoder.from_assets(assets)
         encoder.weights |= {name: torch.from_numpy(weight) for name, weight in checkpoint.weights.items()}
         network = Transformer(card.settings, encoder.build(card.decision.problem.outputs))
-        super().__init__(network, EncoderTokenizer(encoder, card.settings).encode, device, threads)
+        super().__init__(network, EncoderTokenizer(encoder, card.settings), device, threads)
