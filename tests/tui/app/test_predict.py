@@ -20,7 +20,7 @@ async def test_it_answers_while_typing_and_keeps_what_is_entered(store, saved):
         await user.press("enter")
         await user.sees("▸ delivery")
         await user.press("escape", "3")
-        assert user.app.tab == "evaluate"
+        await user.until(lambda: user.app.tab == "evaluate")
 
 
 async def test_multilabel_marks_every_label_given(store, saved):

@@ -9,6 +9,7 @@ from typing import cast
 
 import pyarrow as pa
 
+from textclf.analysis.problem import ABSTAINS
 from textclf.answers import Answers
 from textclf.data import RowBatch, RowWriter, Source
 from textclf.data.arrays import strings
@@ -17,10 +18,12 @@ from textclf.errors import DataError
 from textclf.prediction import Predictor
 from textclf_tui.cli.console import note, print_json_lines
 from textclf_tui.cli.narration import label_text
+from textclf_tui.cli.reasons import SHOWN_CHARACTERS, Reasons
 from textclf_tui.display import percent, shown
+from textclf_tui.reason_text import threshold_percent, thresholds_of
 
 READ_BYTES = 1 << 20
-SHOWN_CHARACTERS = 100
+SHOWN_THRESHOLDS = 8
 
 
 def batch_of(texts: list[str]) -> RowBatch:
@@ -42,21 +45,45 @@ def typed_lines() -> Iterator[list[str]]:
         yield _decode(bytes(unfinished))
 
 
-def print_answers(predictor: Predictor, batches: Iterable[RowBatch], as_json: bool) -> None:
+def print_answers(
+    predictor: Predictor, batches: Iterable[RowBatch], as_json: bool, reasons: Reasons | None = None
+) -> None:
     for batch, answers in _answered(predictor, batches):
         if as_json:
-            print_json_lines(answers.records())
+            records = answers.records()
+            if not reasons:
+                print_json_lines(records)
+            for part in reasons.in_parts(batch.texts) if reasons else ():
+                print_json_lines(
+                    record | reason.record() for reason, record in zip(part, records, strict=False)
+                )
         else:
-            lines = zip(answers.labels, answers.confidences.tolist(), batch.texts, strict=True)
-            sys.stdout.writelines(
-                f"{shown(label_text(label))}\t{percent(confidence)}\t{shown(clip(text, SHOWN_CHARACTERS))}\n"
-                for label, confidence, text in lines
-            )
+            lines = _lines(predictor, answers, batch.texts)
+            if not reasons:
+                sys.stdout.writelines(lines)
+            for part in reasons.in_parts(batch.texts) if reasons else ():
+                sys.stdout.writelines(
+                    line + reason.lines() for reason, line in zip(part, lines, strict=False)
+                )
         sys.stdout.flush()
 
 
+def _lines(predictor: Predictor, answers: Answers, texts: list[str]) -> Iterator[str]:
+    rows = zip(answers.labels, answers.confidences.tolist(), texts, strict=True)
+    for row, (label, confidence, text) in enumerate(rows):
+        name = label_text(label)
+        if label is None and (thresholds := predictor.decision.thresholds):
+            likeliest = answers.probabilities[row].argmax()
+            name += f" {predictor.labels[likeliest]} < {threshold_percent(thresholds[likeliest])}"
+        yield f"{shown(name)}\t{percent(confidence)}\t{shown(clip(text, SHOWN_CHARACTERS))}\n"
+
+
 def write_answers(
-    predictor: Predictor, batches: Iterable[RowBatch], output: str, source: Source | None
+    predictor: Predictor,
+    batches: Iterable[RowBatch],
+    output: str,
+    source: Source | None,
+    reasons: Reasons | None = None,
 ) -> int:
     """Returns the number of rows written."""
     target = Path(output).expanduser()
@@ -67,21 +94,36 @@ def write_answers(
     inputs = [name for each in (source, predictor.session.manifest.source) if each for name in each.names]
     with RowWriter(output, Source(data=tuple(inputs))) as writer:
         for batch, answers in _answered(predictor, batches):
-            writer.write(answers.beside(batch.table))
+            table = answers.beside(batch.table)
+            writer.write(reasons.beside(table, batch.texts) if reasons else table)
             rows += len(batch.texts)
     return rows
 
 
 def _answered(predictor: Predictor, batches: Iterable[RowBatch]) -> Iterator[tuple[RowBatch, Answers]]:
-    guesses = 0
+    guesses = abstentions = 0
+    _note_thresholds(predictor)
     for batch in batches:
         for notice in batch.notices:
             note(f"Notice: {notice}")
         answers = predictor.answer(batch.texts)
         guesses += int((~answers.understood).sum())
+        abstentions += int((answers.chosen == ABSTAINS).sum())
         yield batch, answers
+    if abstentions:
+        note(
+            f"Notice: The model abstained on {counted(abstentions, 'text')}: no label reached its threshold."
+        )
     if guesses:
         note(f"Notice: The model knows no word of {counted(guesses, 'text')}, and could only guess.")
+
+
+def _note_thresholds(predictor: Predictor) -> None:
+    if predictor.notice:
+        note(f"Notice: {predictor.notice}")
+    if named := [f"{label} {threshold_percent(each)}" for label, each in thresholds_of(predictor).items()]:
+        more = f" and {len(named) - SHOWN_THRESHOLDS:,} more" if len(named) > SHOWN_THRESHOLDS else ""
+        note(f"Thresholds: {', '.join(named[:SHOWN_THRESHOLDS])}{more}")
 
 
 def _decode(lines: bytes) -> list[str]:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 @click.option(
     "--output", metavar="FILE", help="Write the rows and answers to .csv, .tsv, .jsonl or .parquet."
 )
+@click.option("--explain", is_flag=True, help="Weigh each word's push toward or against the answer.")
+@click.option("--explain-label", metavar="LABEL", help="Explain LABEL instead of the answer.")
+@click.option("--similar", type=click.IntRange(1, 1000), metavar="N", help="Add the N nearest training rows.")
 @device_option
 @sessions_option
 @json_option
@@ -29,6 +32,9 @@ def predict(
     texts: tuple[str, ...],
     source: Source | None,
     output: str | None,
+    explain: bool,
+    explain_label: str | None,
+    similar: int | None,
     device: str | None,
     store: "SessionStore",
     as_json: bool,
@@ -46,20 +52,24 @@ def predict(
     from textclf.data.reading import counted
     from textclf.prediction import Predictor
     from textclf_tui.cli import answers
+    from textclf_tui.cli.reasons import Reasons
 
     # A GPU takes longer to wake than a few texts take to answer.
     predictor = Predictor(opened, device=device or ("auto" if source else "cpu"))
+    reasons = None
+    if explain or explain_label is not None or similar:
+        reasons = Reasons(predictor, explain, explain_label, similar)
     if source:
         batches = stream_rows(source, like=predictor.reading)
     else:
         batches = map(answers.batch_of, [list(texts)] if texts else answers.typed_lines())
     if output:
-        rows = answers.write_answers(predictor, batches, output, source)
+        rows = answers.write_answers(predictor, batches, output, source, reasons)
         note(f"Wrote {counted(rows, 'row')} to {output}")
         if as_json:
             print_json({"output": output, "rows": rows})
     else:
-        answers.print_answers(predictor, batches, as_json)
+        answers.print_answers(predictor, batches, as_json, reasons)
 
 
 @click.command(cls=DataCommand, epilog="Example: textclf-tui evaluate latest last-week.csv")

@@ -1,59 +1,101 @@
-"""The Predict pane: a prompt that the open run answers as it is typed, and the texts that were kept."""
+"""The Predict pane: a prompt that the open run answers and explains as it is typed, and a view beside it."""
 
-from typing import ClassVar
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
+from textual.timer import Timer
 
+from textclf import explaining
 from textclf.errors import TextclfError
 from textclf.sessions.events import Prompt
-from textclf_tui.display import percent, shown
+from textclf_tui.display import shown
 from textclf_tui.open_run import OpenRun
-from textclf_tui.screens.predict.answer import AnswerPanel, named
+from textclf_tui.reason_text import thresholds_of, unread_note
+from textclf_tui.screens.predict.answer import AnswerPanel, LabelBars
 from textclf_tui.screens.predict.answering import Answer, Answerer, Question
+from textclf_tui.screens.predict.history import HistoryView
+from textclf_tui.screens.predict.lane import Cancelled, Lane
+from textclf_tui.screens.predict.marks import legend, marks_of, summary, trimmed
+from textclf_tui.screens.predict.nearest import NearestView
 from textclf_tui.screens.predict.prompt import PromptBox
+from textclf_tui.screens.predict.text_map import MapView
+from textclf_tui.screens.predict.view import END_REPLAY, IN_REPLAY, LOADING, View
+from textclf_tui.screens.predict.words import WordsView
 from textclf_tui.screens.run_pane import RunPane, waiting_for_epoch
-from textclf_tui.widgets.table import Cell, Column, Table
-from textclf_tui.widgets.text import hinted, key_hint, plain, set_titles, widest
+from textclf_tui.widgets.text import clickable, plain, set_titles
 
-END_REPLAY = key_hint("x", "end the replay and type your own", "app.end_replay")
+if TYPE_CHECKING:
+    from textclf.explaining import Explanation
+
+SETTLE_SECONDS = 0.12  # After an answer. While keys come faster, the model does nothing but answer.
+SLOW_SECONDS = 0.5  # An explanation that takes longer says that it is coming.
 
 
 class PredictScreen(RunPane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "edit", "Edit", tooltip="Go to the prompt; from the history, take the text along"),
+        Binding("enter", "edit", "Edit", tooltip="Go to the prompt, taking any picked text along"),
+        Binding(
+            "ctrl+o,right_square_bracket",
+            "turn(1)",
+            "View",
+            tooltip="Next of History, Words, Nearest and Map",
+        ),
+        Binding("left_square_bracket", "turn(-1)", "Previous view", tooltip="Previous view", show=False),
+        Binding("ctrl+n", "next_label", "Label", tooltip="Explain the next label"),
+        Binding(
+            "ctrl+r", "toggle_attention", "Attention", tooltip="Colour the words by attention, or by push"
+        ),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.prompt, self.answer = PromptBox(), AnswerPanel()
-        self._table = Table(id="history", classes="panel")
-        self._table.border_title = "History"
+        self._history, self._words = HistoryView(self._colour), WordsView(self._colour)
+        self.views = [self._history, self._words, NearestView(self._colour), MapView(self._colour)]
+        self.view: View = self._history
         self._answerer = Answerer(self, self._answered, self._failed)
+        self._explainer = Lane(self, self._not_explained)
+        self._settling: Timer | None = None
         self._run: OpenRun | None = None
         self._asked: object = None  # The run and checkpoint that the answer in view came from.
         self._unsaved: list[Prompt] = []  # Kept in a session that cannot be written to.
         self._last_failure = ""
-        self._in_view: Prompt | None = None
-        self.history: list[Prompt] = []  # Newest first.
+        self._latest: Answer | None = None
+        self._label: str | None = None  # The one to explain, if not the answer.
+        self._by_attention = False
+        self.explanation: Explanation | None = None
 
     def compose(self) -> ComposeResult:
         yield self.placeholder
         with Container(classes="content"):
             yield Vertical(self.prompt, self.answer, id="asking")
-            yield self._table
+            yield from self.views
+
+    def on_mount(self) -> None:
+        for view in self.views:
+            view.border_title = self._tabs(view)
+            view.display = view is self.view
+
+    @property
+    def history(self) -> list[Prompt]:
+        """Newest first."""
+        return self._history.prompts
 
     def show_run(self, run: OpenRun | None) -> None:
         if run is not self._run:
-            self._run, self._unsaved, self._last_failure, self.history = run, [], "", []
+            self._run, self._unsaved, self._last_failure, self._history.prompts = run, [], "", []
+            self._forget_model(LOADING)
         if not (run and run.view.best):
             self._asked = None
             self.show_instead(waiting_for_epoch(run))
             return
-        self._show_history(run)
-        set_titles(self.prompt, plain("Prompt"), END_REPLAY if run.replay else plain(run.session.name))
+        self._history.show(run, self._unsaved)
         self.prompt.can_focus = not run.replay
         self.show_instead(None)
         # The checkpoint changes with a better epoch, and may change once more as the run ends.
@@ -61,23 +103,44 @@ class PredictScreen(RunPane):
         if subject != self._asked:
             was_replay, self._asked = self.prompt.read_only, subject
             self.prompt.read_only = bool(run.replay)
+            if run.replay or was_replay:
+                self._forget_model(IN_REPLAY if run.replay else LOADING)
             if run.replay:
                 self._show_recorded()
             else:
-                self._show_message(plain("Loading the model…", "$muted"), only_if_empty=True)
+                if not self.answer.prompt:
+                    self._show_message(LOADING)
                 self._ask()
             if was_replay != self.prompt.read_only:
                 self.entered()
 
+    def on_show(self) -> None:
+        self._ask()  # Thresholds may have been saved meanwhile.
+
+    def on_hide(self) -> None:
+        self.view.leave()
+
     def text_to_copy(self) -> str:
-        prompt = self.history[self._table.cursor] if self._table.has_focus and self.history else self._in_view
-        return prompt.model_dump_json(include={"text", "prediction"}, exclude_none=True) if prompt else ""
+        if self.view.has_focus_within and self.view is not self._history and self.view.picked:
+            return self.view.picked
+        prompt = (self._history.has_focus_within and self._history.current) or self.answer.prompt
+        if not prompt:
+            return ""
+        record = prompt.model_dump(include={"text", "prediction"}, exclude_defaults=True)
+        if self.view is self._words and self.explanation and self.explanation.text == prompt.text:
+            record |= self.explanation.record()
+        return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
     def on_text_area_changed(self) -> None:
+        self._pause()
         self._ask()
 
     def on_prompt_box_kept(self, event: PromptBox.Kept) -> None:
         self._ask(kept=event.text)
+
+    def on_label_bars_chosen(self, event: LabelBars.Chosen) -> None:
+        self._label = event.label
+        self._explain()
 
     def on_table_highlighted(self) -> None:
         if self.prompt.read_only:
@@ -90,12 +153,46 @@ class PredictScreen(RunPane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "edit":
             return not (self.prompt.read_only or self.has_class("-waiting"))
+        if action == "turn":
+            return not self.has_class("-waiting")
+        if action == "next_label":
+            return self.answer.bars.cursor is not None
+        if action == "toggle_attention":
+            return bool(self.explanation and self.explanation.has_attention)
         return super().check_action(action, parameters)
 
     def action_edit(self) -> None:
-        if self._table.has_focus and self.history:
-            self.prompt.put(self.history[self._table.cursor].text)
+        if self.view.has_focus_within and (text := self.view.picked) is not None:
+            self.prompt.put(text)
         self.prompt.focus()
+
+    def action_turn(self, step: int) -> None:
+        before = self.view
+        if (view := self.views[(self.views.index(before) + step) % len(self.views)]) is before:
+            return
+        had_focus, self.view = before.has_focus_within, view
+        before.leave()
+        before.display, view.display = False, True
+        self.set_class(isinstance(view, MapView), "-mapping")
+        self.set_class(view is not self._history, "-looking")
+        if had_focus:
+            next(child for child in view.children if child.can_focus).focus()
+        self._update_view()
+
+    def action_next_label(self) -> None:
+        self.answer.bars.action_step(1)
+
+    def action_toggle_attention(self) -> None:
+        self._by_attention = not self._by_attention
+        self._show_explanation(self.explanation)
+
+    def _tabs(self, current: View) -> Content:
+        def tab(view: View) -> Content:
+            step = self.views.index(view) - self.views.index(current)
+            name = plain(view.NAME, "underline" if view is current else "not bold $muted")
+            return clickable(name, f"turn({step})")
+
+        return plain(" · ", "not bold $muted").join(map(tab, self.views))
 
     @property
     def _labels(self) -> list[str]:
@@ -115,11 +212,14 @@ class PredictScreen(RunPane):
     def _answered(self, answer: Answer) -> None:
         if not self._is_current(answer.question):
             return
-        self._last_failure = ""
+        self._latest = answer
         if answer.prompt.text.strip():
-            self._show_answer(answer.prompt)
+            self._show_answer(answer.prompt, thresholds_of(answer.model))
+            self.answer.point_at(self._label)
         else:
             self._show_message(plain("Type above to see each label's probability.", "$muted"))
+        self._pause()
+        self._settling = self.set_timer(SETTLE_SECONDS, self._settled)
         if answer.unsaved_because:
             if not self._unsaved:
                 message = f"This session cannot be written to ({shown(answer.unsaved_because)})."
@@ -131,53 +231,87 @@ class PredictScreen(RunPane):
 
     def _failed(self, question: Question, error: TextclfError) -> None:
         if self._is_current(question):
-            self._show_message(plain(f"✗ {error}", "$error"))
-            if str(error) != self._last_failure:  # One dialog, not one for each key.
-                self._last_failure = str(error)
-                self.workbench.show_error(error)
+            message = plain(f"✗ {error}", "$error")
+            self._forget_model(message)
+            self._show_message(message)
+            self._report(error)
 
-    def _show_answer(self, prompt: Prompt) -> None:
-        self._in_view = prompt
+    def _not_explained(self, error: TextclfError) -> None:
+        self._show_explanation(None)
+        self._report(error)
+
+    def _report(self, error: TextclfError) -> None:
+        if str(error) != self._last_failure:  # One dialog, not one for each key.
+            self._last_failure = str(error)
+            self.workbench.show_error(error)
+
+    def _pause(self) -> None:
+        if self._settling:
+            self._settling.stop()
+        self._explainer.cancel()
+        self.view.pause()
+
+    def _settled(self) -> None:
+        if not self._answerer.busy:
+            self._explain()
+            self._update_view()
+
+    def _update_view(self) -> None:
+        if self._latest and self.display:
+            self.view.follow(self._latest.model, self._latest.prompt.text)
+
+    def _explain(self) -> None:
+        answer, label = self._latest, self._label
+        if not (answer and answer.prompt.text.strip()):
+            self._show_explanation(None)
+            return
+
+        def explain(cancelled: Cancelled) -> Explanation:
+            [explanation] = explaining.explain(answer.model, [answer.prompt.text], label, cancelled=cancelled)
+            return trimmed(explanation)
+
+        self._explainer.start(explain, self._show_explanation)
+        self.set_timer(SLOW_SECONDS, self._show_working)
+
+    def _show_working(self) -> None:
+        if self._explainer.busy and self._latest:
+            set_titles(self.prompt, plain("Prompt"), plain("weighing the words…"))
+
+    def _show_explanation(self, explanation: Explanation | None) -> None:
+        self.explanation, note = explanation, END_REPLAY if self.prompt.read_only else Content()
+        if explanation:
+            self._last_failure = ""
+            attention = self._by_attention and explanation.has_attention
+            self.prompt.mark(explanation.text, marks_of(explanation, attention))
+            unread = plain(f"{unread_note(explanation)} · " if explanation.unread else "")
+            note = unread + legend(explanation, attention)
+        else:
+            self.prompt.mark(self.prompt.question, [])
+        set_titles(self.prompt, plain("Prompt"), note)
+        given = self._latest and self._latest.prompt.prediction.label
+        self.answer.show_reasons(summary(explanation, given) if explanation else Content())
+        self._words.show(explanation)
+        self.refresh_bindings()
+
+    def _forget_model(self, message: Content) -> None:
+        self._pause()
+        self._latest = self._label = None
+        self.answer.bars.move_to(None)
+        self._show_explanation(None)
+        for view in self.views:
+            view.reset(message)
+
+    def _show_answer(self, prompt: Prompt, thresholds: dict[str, float]) -> None:
         data = self._run.view.data if self._run else None
-        self.answer.show(prompt, self._colour, data.positive if data else None)
+        self.answer.show(prompt, self._colour, data.positive if data else None, thresholds)
 
-    def _show_message(self, message: Content, only_if_empty: bool = False) -> None:
-        if not (only_if_empty and self.answer.prompt):
-            self.answer.show_message(message, self._labels, self._colour)
+    def _show_message(self, message: Content) -> None:
+        self.answer.show_message(message, self._labels, self._colour)
 
     def _show_recorded(self) -> None:
-        recorded = self.history[self._table.cursor] if self.history else None
+        recorded = self._history.current
         self.prompt.put(recorded.text if recorded else "")
         if recorded:
-            self._show_answer(recorded)
+            self._show_answer(recorded, {})
         else:
             self._show_message(plain("No text had been tried by this moment.", "$muted"))
-
-    def _show_history(self, run: OpenRun) -> None:
-        history = [*run.view.prompts, *self._unsaved][::-1]
-        grown, self.history = len(history) != len(self.history), history
-        name_width = min(max(widest(self._labels), 8), 24)
-        self._table.columns = [
-            Column("answer", name_width, "left", most=name_width * 2 if self._is_multilabel(run) else 0),
-            Column("sure", 8),
-            Column("text", 20, "left", most=400),
-            Column("epoch", 5, optional=1),
-        ]
-        self._table.empty = (
-            plain("Texts appear at the moment they were tried.", "$muted")
-            if run.replay
-            else hinted("Nothing has been kept yet.", key_hint("enter", "keep the text and its answer"))
-        )
-        self._table.show(len(history), lambda row: self._cells(history[row]))
-        if grown:
-            self._table.move_to(0)
-
-    def _is_multilabel(self, run: OpenRun) -> bool:
-        return bool(run.view.data and run.view.data.task == "multilabel")
-
-    def _cells(self, prompt: Prompt) -> list[Cell]:
-        prediction = prompt.prediction
-        sure = plain("! " if prediction.warning else "", "bold $warning") + plain(
-            percent(prediction.confidence)
-        )
-        return [named(prediction, self._colour), sure, prompt.text[:400], plain(str(prompt.epoch), "$muted")]

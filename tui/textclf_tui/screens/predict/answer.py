@@ -1,59 +1,138 @@
-"""One answer: its label, any warning, and a bar for each class."""
+"""One answer: its label, any warning, its strongest words, and a bar for each class."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Static
 
 from textclf.sessions.events import Prediction, Prompt
 from textclf_tui.display import percent
+from textclf_tui.reason_text import threshold_percent
+from textclf_tui.screens.predict.view import Colour, named
 from textclf_tui.widgets.bars import Bar, Bars
-from textclf_tui.widgets.text import plain, set_titles
-
-Colour = Callable[[str], str]
+from textclf_tui.widgets.text import fitted, plain, set_titles
 
 
 def given_labels(prediction: Prediction) -> list[str]:
-    return [prediction.label] if isinstance(prediction.label, str) else prediction.label
+    return [prediction.label] if isinstance(prediction.label, str) else prediction.label or []
 
 
-def named(prediction: Prediction, colour: Colour) -> Content:
-    names = [plain(label, colour(label)) for label in given_labels(prediction)]
-    return Content(", ").join(names) or plain("no label", "$muted")
+class LabelBars(Bars):
+    """The bar that the cursor is on is the label to explain."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "step(-1)", "Label", tooltip="In the answer: explain the label above", show=False),
+        Binding("down,j", "step(1)", "Label", tooltip="In the answer: explain the label below", show=False),
+        Binding("home", "choose(0)", "First", tooltip="In the answer: explain the answer again", show=False),
+    ]
+    thicken = True
+    cursor: int | None = None  # None where there is nothing to explain.
+
+    @dataclass
+    class Chosen(Message):
+        label: str | None  # None for the answer, whichever it becomes.
+
+    def allow_focus(self) -> bool:
+        return self.cursor is not None or super().allow_focus()
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is not None:
+            row = self.scroll_offset.y + offset.y // self._rows_a_bar
+            if row < len(self.bars):
+                self.action_choose(row)
+
+    def action_step(self, rows: int) -> None:
+        if self.cursor is None:
+            self.scroll_relative(y=rows, animate=False)
+        else:
+            self.action_choose((self.cursor + rows) % len(self.bars))
+
+    def action_choose(self, row: int) -> None:
+        if self.cursor is not None:
+            self.move_to(row)
+            self.post_message(self.Chosen(self.bars[row].label if row else None))
+
+    def move_to(self, row: int | None) -> None:
+        self.cursor, row = row, row or 0
+        top = min(max(self.scroll_offset.y, row + 1 - max(self.size.height, 1)), row)
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        lines, each = super().draw(width - 2, height), self._rows_a_bar
+        if self.cursor is not None:
+            row = (self.cursor - self.scroll_offset.y) * each + (each == 3)
+            if 0 <= row < len(lines):
+                lines[row] = fitted(lines[row], width - 1) + plain("◂", "$primary" if self.has_focus else "")
+        return lines
+
+    @property
+    def _rows_a_bar(self) -> int:
+        return min(max(self.size.height // max(len(self.bars), 1), 1), 3)
 
 
 class AnswerPanel(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self._headline, self._bars = Static(id="headline"), Bars()
-        self._bars.thicken = True
+        self._headline, self.bars = Static(id="headline"), LabelBars()
         self.prompt: Prompt | None = None
+        self._verdict = self._warning = self._reasons = Content()
 
     def compose(self) -> ComposeResult:
         yield self._headline
-        yield self._bars
+        yield self.bars
 
-    def show(self, prompt: Prompt, colour: Colour, positive: str | None) -> None:
+    def show(
+        self, prompt: Prompt, colour: Colour, positive: str | None, thresholds: dict[str, float]
+    ) -> None:
         self.prompt, prediction = prompt, prompt.prediction
         given = given_labels(prediction)
-        headline = named(prediction, colour).stylize("bold")
+        ranked = sorted(prediction.probabilities.items(), key=lambda pair: (pair[0] not in given, -pair[1]))
+        self._verdict = named(prediction.label, colour).stylize("bold")
+        note = "" if positive is None else f"the positive class is {positive} · "
         if isinstance(prediction.label, str):
-            headline += plain(f"  {percent(prediction.confidence)}")
-            note = "" if positive is None else f"the positive class is {positive} · "
+            self._verdict += plain(f"  {percent(prediction.confidence)}")
+        elif prediction.label is None:
+            self._verdict += plain("  no label reaches its threshold", "$muted")
         else:
             note = "▸ is over its threshold · "
-        warning = plain(f"! {prediction.warning}" if prediction.warning else "", "$warning")
-        ranked = sorted(prediction.probabilities.items(), key=lambda pair: (pair[0] not in given, -pair[1]))
-        bars = [Bar(label, p, f"{percent(p):>6}", colour(label), label in given) for label, p in ranked]
-        self._show(Content("\n").join([headline, warning]), bars, f"{note}checkpoint of epoch {prompt.epoch}")
+        self._warning = plain(f"! {prediction.warning}" if prediction.warning else "", "$warning")
+        needs = {label: threshold_percent(threshold) for label, threshold in thresholds.items()}
+        width = max(map(len, needs.values()), default=0)
+
+        def figures(label: str, p: float) -> str:
+            against = f" {'≥' if p >= thresholds[label] else '<'} {needs[label]:>{width}}" if needs else ""
+            return f"{percent(p):>6}{against}"
+
+        bars = [Bar(label, p, figures(label, p), colour(label), label in given) for label, p in ranked]
+        self._show(bars, f"{note}checkpoint of epoch {prompt.epoch}")
+
+    def point_at(self, label: str | None) -> None:
+        """The label that is explained, or with None the answer."""
+        self.bars.move_to(next((row for row, bar in enumerate(self.bars.bars) if bar.label == label), 0))
+
+    def show_reasons(self, reasons: Content) -> None:
+        self._reasons = reasons
+        self._show_headline()
 
     def show_message(self, message: Content, labels: list[str], colour: Colour) -> None:
-        self.prompt = None
-        self._show(message, [Bar(label, 0, f"{percent(None):>6}", colour(label)) for label in labels], "")
+        self.prompt, self._verdict = None, message
+        self._warning = self._reasons = Content()
+        self._show([Bar(label, 0, f"{percent(None):>6}", colour(label)) for label in labels], "")
+        self.bars.move_to(None)
 
-    def _show(self, headline: Content, bars: list[Bar], note: str) -> None:
+    def _show(self, bars: list[Bar], note: str) -> None:
         set_titles(self, plain("Answer"), plain(note))
-        self._headline.update(headline, layout=False)
-        self._bars.show(bars)
+        self._show_headline()
+        self.bars.show(bars)
+
+    def _show_headline(self) -> None:
+        self._headline.update(
+            Content("\n").join([self._verdict, self._warning or self._reasons]), layout=False
+        )

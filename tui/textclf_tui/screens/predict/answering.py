@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ class Question:
 class Answer:
     question: Question
     prompt: Prompt
+    model: Predictor  # As it was when it answered.
     unsaved_because: str | None = None  # It was to be kept, and the session could not take it.
 
 
@@ -73,13 +75,16 @@ class Answerer:
             self._predictor.refresh()
         else:
             self._predictor = Predictor(question.session, threads=1)
-        (prediction,), epoch = self._predictor.predict([question.text]), self._predictor.epoch
+        model = copy(self._predictor)
+        (prediction,), epoch = model.predict([question.text]), model.epoch
         unsaved_because = None
         if question.keep:
             try:
-                return Answer(question, question.session.record_prompt(question.text, prediction, epoch))
+                return Answer(
+                    question, question.session.record_prompt(question.text, prediction, epoch), model
+                )
             except OSError as error:
                 unsaved_because = error.strerror or str(error)
         return Answer(
-            question, Prompt(text=question.text, prediction=prediction, epoch=epoch), unsaved_because
+            question, Prompt(text=question.text, prediction=prediction, epoch=epoch), model, unsaved_because
         )

@@ -1,8 +1,10 @@
 """The box that texts are typed or pasted into."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -10,6 +12,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from textclf_tui.display import shown
+from textclf_tui.screens.predict.marks import Mark
 
 
 class PromptBox(TextArea):
@@ -17,6 +20,8 @@ class PromptBox(TextArea):
         Binding("enter", "keep", "Keep", tooltip="Keep the text and its answer in the history"),
         Binding("ctrl+l", "clear", "Clear", tooltip="Empty the prompt"),
     ]
+
+    _marks: Sequence[Mark] = ()  # In characters from the start of what is shown.
 
     @dataclass
     class Kept(Message):
@@ -37,12 +42,37 @@ class PromptBox(TextArea):
         return self._original if self.text == shown(self._original, multiline=True) else self.text
 
     def put(self, text: str) -> None:
-        self._original = text
+        self._original, self._marks = text, ()
         self.load_text(shown(text, multiline=True))
         self.move_cursor(self.document.end)
 
+    def mark(self, question: str, marks: Sequence[Mark]) -> None:
+        """`marks` are in order, and count the characters of `question`. Those of an older one are ignored."""
+        if question != self.question:
+            return
+        self._marks = marks if question == self.text else list(_as_shown(question, marks))
+        self._line_cache.clear()
+        self.refresh()
+
+    def get_line(self, line_index: int) -> Text:
+        line = super().get_line(line_index)
+        first = self._index_of((line_index, 0)) if self._marks else 0
+        for start, end, style in self._marks:
+            if first <= start < first + len(line):
+                looks = self.visual_style + self.app.stylesheet.parse_style(style)
+                line.stylize(looks.rich_style, start - first, end - first)
+        return line
+
     def edit(self, edit: Edit) -> EditResult:
         edit.text = shown(edit.text, multiline=True)  # A paste can hold anything.
+        # The other words keep their marks until new ones come, so that they do not flicker.
+        first, last = self._index_of(edit.top), self._index_of(edit.bottom)
+        shift = len(edit.text) - (last - first)
+        self._marks = [
+            mark if mark.end <= first else Mark(mark.start + shift, mark.end + shift, mark.style)
+            for mark in self._marks
+            if mark.end <= first or mark.start >= last
+        ]
         return super().edit(edit)
 
     def on_key(self, event: events.Key) -> None:
@@ -57,3 +87,16 @@ class PromptBox(TextArea):
 
     def action_clear(self) -> None:
         self.clear()
+
+    def _index_of(self, location: tuple[int, int]) -> int:
+        row, column = location
+        return sum(map(len, self.document.lines[:row])) + row + column
+
+
+def _as_shown(text: str, marks: Sequence[Mark]) -> Iterator[Mark]:
+    """A tab is shown as several characters, and a Windows line end as one."""
+    done = place = 0
+    for start, end, style in marks:
+        first = place + len(shown(text[done:start], multiline=True))
+        done, place = end, first + len(shown(text[start:end], multiline=True))
+        yield Mark(first, place, style)
