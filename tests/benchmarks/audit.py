@@ -4,23 +4,28 @@
 
 Both get the same flips of DATA's training rows. "found" is the share of flipped rows among the top-ranked, as
 many as were flipped; labels that were wrong before count against both. cleanlab ranks by the better of its
-scores, on 5-fold TF-IDF logistic regression. Its time is the fitting and ranking alone; ours is the whole command.
+scores, on 5-fold logistic regression over TF-IDF of word 1-2-grams and character 2-5-grams. Its time is the
+fitting and ranking alone; ours is the whole command.
 With --copies, near-duplicates are checked against a comparison of every pair in a sample.
 """
 
 import argparse
 import json
-import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+import unicodedata
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from textclf.data import ReadOptions, Source, Split, load
+from textclf.auditing import find_copies
+from textclf.auditing.similarity import NEAR
+from textclf.data import ReadOptions, Source, Split, Splits, from_memory, load
+from textclf.training.cpu import usable_cores
 
 
 def read(name, limit):
@@ -56,19 +61,21 @@ def found(ranked, flipped):
     return np.isin(ranked[: len(flipped)], flipped).sum() / len(flipped)
 
 
-def cleanlab(texts, targets, seed):
+def cleanlab(texts, targets, seed, pieces=True):
     """A ranking for each of its scores."""
     from cleanlab import multilabel_classification, rank
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
     from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_union
 
-    spaced = np.mean([" " in text for text in texts]) > 0.5
-    features = TfidfVectorizer(
-        analyzer="word" if spaced else "char", ngram_range=(1, 2), min_df=2, sublinear_tf=True
-    )
-    model, single = LogisticRegression(C=10, max_iter=1000), targets.ndim == 1
+    counting = partial(TfidfVectorizer, min_df=2, sublinear_tf=True)
+    shortest = 2 if np.mean([" " in text for text in texts]) > 0.5 else 1
+    features = counting(ngram_range=(1, 2))
+    if pieces or shortest == 1:
+        features = make_union(features, counting(analyzer="char_wb", ngram_range=(shortest, 5)))
+    model, single = LogisticRegression(C=3, max_iter=1000), targets.ndim == 1
     probabilities = cross_val_predict(
         model if single else OneVsRestClassifier(model),
         features.fit_transform(texts),
@@ -112,7 +119,7 @@ def compare(texts, targets, arguments):
     table = []
     for seed in arguments.seeds:
         noisy, flipped = flip(targets, arguments.share, arguments.noise, seed)
-        theirs, *their_times = timed(cleanlab, texts, noisy, seed)
+        theirs, *their_times = timed(cleanlab, texts, noisy, seed, not arguments.words_only)
         (ours, estimate), *our_times = timed(command, texts, noisy)
         shares = 100 * max(found(ranked, flipped) for ranked in theirs), 100 * found(ours, flipped)
         table.append([*shares, *their_times, *our_times, len(flipped), estimate])
@@ -125,6 +132,50 @@ def show(name, theirs, ours, their_time, their_cpu, our_time, our_cpu, flipped, 
     print(f"{name:<4}{theirs:21.1f}{ours:7.1f}{times}{flipped:11.0f}{estimate:11.0f}", flush=True)
 
 
+def shingles(text):
+    """As docs/audit.md defines them, written apart from the engine."""
+    folded = unicodedata.normalize("NFKD", text.casefold())
+    letters = "".join(c for c in folded if not c.isspace() and unicodedata.category(c)[0] not in "PC")
+    wide = [ord(c) >= 0x2E80 for c in letters]
+    runs = (
+        letters[end - 2 : end]
+        if wide[end - 1] and wide[end - 2]
+        else letters[end - 5 : end]
+        if end >= 5
+        else ""
+        for end in range(2, len(letters) + 1)
+    )
+    return {*filter(None, runs)} or {*filter(None, [letters])}
+
+
+def copies(texts, sample=2000):
+    """Whether the last texts' near copies are found among all the others, beside comparing every such pair."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    texts = np.random.default_rng(0).permutation(np.array(sorted(set(texts)), object)).tolist()
+    first = len(texts) - min(sample, len(texts) // 2)
+    data = from_memory(texts, ["a"] * len(texts))
+    splits = Splits(
+        np.where(np.arange(len(texts)) < first, Split.TRAIN, Split.TEST).astype(np.uint8), frozenset()
+    )
+    report, _, seconds = timed(find_copies, data, splits)
+    sets = CountVectorizer(analyzer=lambda text: list(shingles(text)), dtype=np.float32).fit_transform(texts)
+    sizes, earlier, truth = sets.getnnz(axis=1), sets[:first].T.tocsr(), set()
+    for start in range(first, len(texts), 100):
+        both = (sets[start : start + 100] @ earlier).toarray()
+        nearest = (both / np.maximum(sizes[start : start + 100, None] + sizes[:first] - both, 1)).max(axis=1)
+        truth |= {*(start + np.flatnonzero(nearest >= NEAR - 1e-6)).tolist()}
+    ours = {row for group in report.overlaps for row in group.rows[1:].tolist()}
+    pairs = [(group.rows[0], row) for group in report.near_duplicates for row in group.rows[1:]]
+    right = sum(
+        (both := sets[a].multiply(sets[b]).nnz) >= (NEAR - 1e-6) * (sizes[a] + sizes[b] - both)
+        for a, b in pairs
+    )
+    print(
+        f"overlap: found {len(ours & truth)} of {len(truth)}, and {len(ours - truth)} others; near-duplicates: {right} of {len(pairs)} pairs are near; {seconds:.2f} s of CPU"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", nargs="+", metavar="DATA")
@@ -132,13 +183,16 @@ def main():
     parser.add_argument("--share", type=float, default=0.05)
     parser.add_argument("--noise", choices=("random", "paired"), default="random")
     parser.add_argument("--limit", type=int)
+    parser.add_argument("--words-only", action="store_true", help="cleanlab is faster, and finds fewer")
+    parser.add_argument("--copies", action="store_true")
     arguments = parser.parse_args()
     warm = ["warm é", "warm up", "cold", "cold down"] * 5, np.array([0, 0, 1, 1] * 5)
     cleanlab(*warm, 0), command(*warm)  # Neither pays for imports or compiling in its first seed.
-    print(f"{len(os.sched_getaffinity(0))} cores")
+    print(f"{usable_cores()} cores")
     for name in arguments.data:
         print(f"\n{name}")
-        compare(*read(name, arguments.limit), arguments)
+        texts, targets = read(name, arguments.limit)
+        copies(texts) if arguments.copies else compare(texts, targets, arguments)
 
 
 if __name__ == "__main__":

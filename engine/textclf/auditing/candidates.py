@@ -30,6 +30,8 @@ class Candidates:
     @classmethod
     def blank(cls, rows: int, classes: int, multilabel: bool) -> Self:
         likeliest = min(classes, MOST_LABELS if multilabel else MOST_CLASSES)
+        if classes <= likeliest + 2:
+            likeliest = classes
         shape = rows, likeliest + 2 * (classes > likeliest)
         priors = np.full(shape, -np.inf, np.float32)
         return cls(np.full(shape, NONE, np.int32), priors, np.zeros(shape, np.float32), likeliest)
@@ -63,7 +65,8 @@ class Candidates:
 
 def _as_one(logits: Singles, evidence: Singles) -> tuple[Singles, Singles]:
     """A prior and evidence that give these classes' total: exactly at a scale of 1, and nearly at others."""
-    weights = np.exp(logits.astype(np.float64))
-    total = weights.sum(axis=1) + 1e-300
+    highest = logits.max(axis=1)
+    weights = np.exp(logits - highest[:, None])
+    total = weights.sum(axis=1)
     mean = np.einsum("ij,ij->i", weights, evidence) / total
-    return np.log(total) - mean, mean
+    return highest + np.log(total) - mean, mean

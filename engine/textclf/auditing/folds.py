@@ -44,8 +44,10 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
     watch.tell("Reading the texts" if is_compiled() else "Compiling, on the first run only", 0)
     found, vocabulary = _find_features(dataset, threads, watch)
     classes, multilabel = len(dataset.labels), dataset.targets.ndim == 2
-    row_reads = (len(found.features.values) / len(dataset) + 1) * ceil(classes / WIDTHS[-1])
-    affordable = int(AFFORDABLE_READS / (row_reads * taught.sum()))
+    bands = ceil(classes / WIDTHS[-1])
+    row_reads = (len(found.features.values) / len(dataset) + 1) * bands
+    # Many classes leave few rows for each, which need the passes more.
+    affordable = int(AFFORDABLE_READS * bands**0.25 / (row_reads * taught.sum()))
     folds = min(max(affordable // EPOCHS, FEWEST_FOLDS), MOST_FOLDS)
     epochs = min(max(affordable // folds, 1), EPOCHS)
     ranks = draw(dataset.hashes, f"folds {seed}")
@@ -76,6 +78,8 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
         for part in zip(np.array_split(order, steps), np.array_split(rates, steps), strict=True):
             watch.tell("Judging the labels", 0.1 + 0.85 * next(steps_done) / ((folds + 1) * steps))
             model.learn(*part, (by_row.values, by_row.offsets))
+        if not multilabel:
+            model.add_naive_bayes(members)
         for block in np.array_split(held_out, len(held_out) * classes // STEP_CELLS + 1):
             watch.check()
             candidates.fill(block, model.evidence(block), priors, dataset.targets[block])

@@ -57,7 +57,7 @@ def _with_classes(dataset: Dataset, known: Mask) -> tuple[Dataset, Mask]:
     if known.all():
         return dataset, np.zeros(len(dataset), bool)
     if targets.ndim == 2:
-        foreign, targets = targets[:, ~known].any(axis=1), targets[:, known]
+        foreign, targets = np.asarray(targets[:, ~known].any(axis=1)), targets[:, known]
     else:
         foreign = dataset.labelled & ~known[targets]
         targets = np.where(dataset.labelled & ~foreign, np.cumsum(known)[targets] - 1, NONE)
@@ -81,10 +81,9 @@ def _report(dataset: Dataset, predicted: OutOfFold, noise: Noise, judged: Mask, 
         candidates, targets = predicted.candidates.take(rows), dataset.targets[rows]
         verdict = noise.judge(candidates, targets)
         order = np.argsort(np.where(candidates.classes == NONE, 1, -verdict.probabilities), 1, kind="stable")
-        classes[rows], chances[rows], given = (
-            np.take_along_axis(each, order, 1)
-            for each in (candidates.classes, verdict.probabilities, given_among(candidates, targets))
-        )
+        classes[rows] = np.take_along_axis(candidates.classes, order, 1)
+        chances[rows] = np.take_along_axis(verdict.probabilities, order, 1)
+        given = np.take_along_axis(given_among(candidates, targets), order, 1)
         scores[rows] = verdict.scores * judged[rows]
         if doubts is None:
             disputed[rows] = ~given[:, 0]

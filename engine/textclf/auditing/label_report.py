@@ -59,8 +59,9 @@ class LabelReport:
         names, given = [name for name, _ in self.probabilities.top(row, None)], self.dataset.label_of(row)
         if self.doubts is None:
             return names[names[0] == given]
-        doubts = self.doubts[row]
-        return self._as_label({*(given or ())} ^ {*compress(names, doubts >= min(doubts.max(), 0.5))}, row)
+        wrong = self.doubts[row] >= 0.5
+        wrong[self.doubts[row].argmax()] = True
+        return self._as_label({*(given or ())} ^ {*compress(names, wrong)}, row)
 
     def _as_label(self, names: set[str], row: int) -> list[str]:
         if self.needs_a_label and not names:

@@ -47,7 +47,7 @@ class Noise:
             if targets.ndim == 1:
                 return _best_rate((_softmax(logits) * given).sum(axis=1), luck)
             # A label in the last columns is there for being given, so it is no fair sample.
-            fair, logits = (each[:, : candidates.likeliest].ravel() for each in (given, logits))
+            fair, logits = given[:, : candidates.likeliest].ravel(), logits[:, : candidates.likeliest].ravel()
             return _best_rate(_sigmoid(np.where(fair, logits, -logits)), np.where(fair, luck, 1 - luck))
 
         scale = _best(lambda scale: at_scale(scale)[0], *SCALES)
@@ -60,9 +60,9 @@ class Noise:
             agreed = (chances * given).sum(axis=1, keepdims=True)
             doubts = chances * ~given * stray / (agreed * (1 - self.rate) + stray)
             return Verdict(chances, doubts, doubts.sum(axis=1))
-        chances, stray = _sigmoid(logits), self.rate * np.where(given, self.luck, 1 - self.luck)
+        chances, strays = _sigmoid(logits), self.rate * np.where(given, self.luck, 1 - self.luck)
         agreed = np.where(given, chances, 1 - chances)
-        doubts = (1 - agreed) * stray / (agreed * (1 - self.rate) + stray)
+        doubts = (1 - agreed) * strays / (agreed * (1 - self.rate) + strays)
         return Verdict(chances, doubts, 1 - (1 - doubts).prod(axis=1))
 
 
@@ -71,7 +71,8 @@ def given_among(candidates: Candidates, targets: NDArray[Any]) -> Mask:
     given: Mask = (
         classes == targets[:, None] if targets.ndim == 1 else np.take_along_axis(targets, classes, 1)
     )
-    return given & (classes != NONE)
+    given &= classes != NONE
+    return given
 
 
 def _softmax(logits: Floats) -> Floats:

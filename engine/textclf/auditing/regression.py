@@ -4,6 +4,7 @@ A row pulls on the weights in proportion to the chance that its label is right, 
 A few passes at a falling rate stop well short of fitting them. Tables are laid out as in linear/solver.py.
 """
 
+from collections.abc import Sequence
 from math import exp
 from typing import Any
 
@@ -17,6 +18,8 @@ from textclf.linear.solver import Matrix, Singles, in_bands, margins
 
 EXPECTED_NOISE = 0.1
 BIAS_RATE = 0.02  # Of the weights' rate, since every row moves the bias.
+BAYES_WEIGHT = 0.25  # Of its log-odds, beside the regression's logits.
+BAYES_SMOOTHING = 0.7
 LEAST_STEP = 1e-3  # A band of classes that would move less is not written to.
 
 
@@ -37,6 +40,18 @@ class Regression:
         scratch = np.zeros(bands * width, np.float32), np.zeros(bands * width, np.bool_)
         _learn(model, self._matrix.arrays(), labels, rows, rates, scratch)
 
+    def add_naive_bayes(self, members: Sequence[Indices]) -> None:
+        """After the last step, from each class's rows. It knows which classes a rare word merely touches."""
+        scales, width = np.sqrt(self._squared_scales), self._tables.shape[2]
+        features, offsets, row_scales, _, _ = self._matrix.arrays()
+        learned = sum(map(len, members))
+        for label, rows in enumerate(members):
+            sums = np.zeros_like(scales)
+            _add_up(features, offsets, row_scales, rows, sums)
+            seen = np.flatnonzero(sums > 0)
+            odds = np.log1p(sums[seen] * scales[seen] * (learned / max(len(rows), 1) / BAYES_SMOOTHING))
+            self._tables[label // width, seen + 1, label % width] += BAYES_WEIGHT * odds * scales[seen]
+
     def evidence(self, rows: Indices) -> Singles:
         """What each text adds to the prior logits."""
         return margins(self._tables, len(self._priors), self._matrix, rows)
@@ -48,6 +63,13 @@ def prior_logits(shares: Singles, multilabel: bool) -> Singles:
 
 def is_compiled() -> bool:
     return not needs_compiling(_learn)
+
+
+@kernel
+def _add_up(features: Any, offsets: Indices, row_scales: Singles, rows: Indices, sums: Singles) -> None:
+    for row in rows:
+        for feature in features[offsets[row] : offsets[row + 1]]:
+            sums[np.uint32(feature)] += row_scales[row]
 
 
 @kernel

@@ -168,7 +168,7 @@ def _visit(
     for place in range(len(rows)):
         row, count = rows[place], 0
         for band in range(BANDS if search and sizes[row] else 0):
-            other = latest[band, _scrambled(np.int64(bands[row, band])) >> 32 & mask]
+            other = latest[band, _scrambled(int(bands[row, band])) >> 32 & mask]
             for _ in range(MOST_IN_A_BUCKET):
                 if other == NO_MATCH:
                     break
@@ -184,7 +184,7 @@ def _visit(
             if similarity >= NEAR and similarity > similarities[place]:
                 matches[place], similarities[place] = other, similarity
         for band in range(BANDS if add and sizes[row] and matches[place] == NO_MATCH else 0):
-            slot = _scrambled(np.int64(bands[row, band])) >> 32 & mask
+            slot = _scrambled(int(bands[row, band])) >> 32 & mask
             earlier[row, band], latest[band, slot] = latest[band, slot], row
 
 
