@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 # Kept back for the interpreter to start and exit, and for a test that is slower than its rehearsal.
 SPARE_SHARE, MOST_SPARE_SECONDS = 0.04, 15
-GRACE_SHARE = 0.03  # Past the budget, rather than lose a better model that only lacks its test.
+GRACE_SHARE = 0.04  # Past the budget, rather than lose a better model that only lacks its test.
 
 
 @dataclass
@@ -29,6 +29,6 @@ class Clock:
     def is_over(self) -> bool:
         return self.left <= 0 or self.is_stopped()
 
-    @property
-    def is_overdue(self) -> bool:
-        return self.seconds + self.reserve > self.budget * (1 + GRACE_SHARE)
+    def allows(self, test_seconds: float) -> bool:
+        """Whether a test that began now would end in time. Whoever has stopped the search waits for it."""
+        return self.is_stopped() or self.seconds + test_seconds <= self.budget * (1 + GRACE_SHARE)

@@ -33,7 +33,9 @@ class Family:
         self._space: Space = {}
         self._asked: optuna.Trial | None = None
         self._reported = 0  # Epochs of the trial that was asked for.
-        self._study = _new_study(fixed.seed, "words" in self._traits)
+        optuna.logging.set_verbosity(optuna.logging.ERROR)  # It would print each trial.
+        sampler = optuna.samplers.TPESampler(seed=fixed.seed, n_startup_trials=STARTUP_TRIALS)
+        self._study = optuna.create_study(direction="maximize", sampler=sampler)
 
     @property
     def least_seconds(self) -> float:
@@ -47,12 +49,15 @@ class Family:
         """The next trial's settings, less those at their defaults. None if there is nothing new to try."""
         preset = {"encoder": self.prospect.larger_encoder} if self.prospect.larger_encoder else {}
         if not self._defaults:
-            return preset | self._shortened({}, self.cost.epochs, seconds_left)
+            values = self._shortened({}, self.cost.epochs, seconds_left)
+            self.is_open = values not in self._tried  # If they were cut short, they would be again.
+            self._tried.append(values)
+            return preset | values if self.is_open else None
         for attempt in range(MOST_REPEATS):
             self._asked = self._study.ask(self._space)
             values = {name: _rounded(value) for name, value in self._asked.params.items()}
             values = {name: value for name, value in values.items() if value != self._defaults[name]}
-            values = self._shortened(values, values.get("epochs", self._defaults["epochs"]), seconds_left)
+            values = self._shortened(values, (self._defaults | values)["epochs"], seconds_left)
             if values not in self._tried:
                 self._tried.append(values)
                 return preset | values
@@ -109,7 +114,9 @@ class Family:
         self._defaults = decided | (
             {"epochs": self.prospect.cost.epochs} if "epochs" in first.settings else {}
         )
-        self._tried.append({name: value for name, value in first.settings.items() if name != "encoder"})
+        # A linear model with a high cost starts behind, and its epochs are cheap, so it is given longer.
+        grace = decided["epochs"] // (3 if "torch" in self._traits else 2)
+        self._study.pruner = optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=grace + 1)
         start = {name: decided[name] for name in self._space}
         if first.state == "finished":
             known = optuna.create_trial(
@@ -126,15 +133,6 @@ class Family:
     def _at_random(self) -> Values:
         sampler = optuna.samplers.RandomSampler(len(self._study.get_trials(deepcopy=False)))
         return optuna.create_study(sampler=sampler).ask(self._space).params
-
-
-def _new_study(seed: int, starts_slowly: bool) -> optuna.Study:
-    optuna.logging.set_verbosity(optuna.logging.ERROR)  # It would print each trial.
-    return optuna.create_study(
-        direction="maximize",
-        sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=STARTUP_TRIALS),
-        pruner=optuna.pruners.MedianPruner(n_startup_trials=3, n_warmup_steps=3 if starts_slowly else 2),
-    )
 
 
 def _rounded(value: Any) -> Any:

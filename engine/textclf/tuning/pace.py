@@ -6,7 +6,7 @@ from textclf.settings import MODELS
 from textclf.tuning.tasks import Cost
 
 LEAST_TIMED_SECONDS = 2.0  # The first steps are slow, and tell little.
-SCORING_A_STEP = 0.5  # Scoring a row, in float32, against training on it.
+SCORING_A_STEP = 0.6  # Scoring a row, in float32, against training on it.
 SAVE_AND_LOAD_SECONDS = 1.0
 
 

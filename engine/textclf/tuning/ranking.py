@@ -25,13 +25,15 @@ class Ranking:
 
     def could_lead_unfinished(self, attempt: Attempt) -> bool:
         """Only a network is so slow that part of its training may be the best that the budget can buy."""
-        is_training = "torch" in MODELS[attempt.trial.model].traits and bool(attempt.view.progress)
-        return is_training and (self.is_vacant or self._beats(attempt.trial, by=CLEAR_GAP))
+        view, traits = attempt.view, MODELS[attempt.trial.model].traits
+        if "fine-tuning" in traits and view.started and not view.epochs:  # It is scored if it is stopped.
+            return view.step >= view.started.steps_per_epoch / 2
+        return "torch" in traits and self._beats(attempt.trial, by=0 if self.is_vacant else CLEAR_GAP)
 
     def takes_the_lead(self, ended: Attempt) -> bool:
-        trial = ended.trial
-        counts = trial.state == "finished" or (trial.state == "cut" and self.could_lead_unfinished(ended))
-        return counts and trial.score is not None and (self.is_vacant or self._beats(trial))
+        if ended.trial.state == "finished":
+            return self.is_vacant or self._beats(ended.trial)
+        return ended.trial.state == "cut" and bool(ended.view.epochs) and self.could_lead_unfinished(ended)
 
     def caveats(self, trials: int, has_test: bool) -> list[str]:
         leader, caveats = self.leader, []
@@ -42,7 +44,7 @@ class Ranking:
         if leader.state == "cut" and leader.number > 1:
             caveats.append("The winner was cut short. Its command runs every epoch, and may score otherwise.")
         if self.is_vacant:
-            caveats.append(f"No trial of the models asked for got a score, so {leader.model} stands in.")
+            caveats.append(f"No trial of the models asked for came to an end, so {leader.model} stands in.")
         elif self._beats(self.default):
             caveats.append(
                 f"The default model, {DEFAULT_MODEL}, did better, but was not among those asked for."

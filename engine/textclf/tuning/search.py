@@ -67,7 +67,7 @@ class Search:
             if self._unsurveyed and (not family or self._is_time_to_survey(family)):
                 self._survey()
             elif not family:
-                self._shelf.notice("The search ended early, with nothing left to try.")
+                self._shelf.notice("The search ended early, with nothing left to try in its time.")
                 return
             elif (values := family.propose(clock.left)) is not None:
                 trial = Trial(number=self._count + 1, model=family.model, settings=values)
@@ -92,7 +92,8 @@ class Search:
             self._shelf.hold_leader()
             if clock.left < 0:
                 self._shelf.notice("The default model alone took the whole budget. Give more for a search.")
-            self._rehearse(attempt, family)
+            elif self._rehearse(attempt, family, give_up=lambda: clock.is_over):
+                clock.reserve = family.test_seconds or 0
 
     def _is_time_to_survey(self, next_family: Family) -> bool:
         share = (self._clock.seconds + next_family.cost.seconds) / self._clock.budget
@@ -126,7 +127,7 @@ class Search:
             trial = self._conclude(attempt, family)
         if attempt.lacks_download:
             self._schedule.give_up_downloads()
-        if self._ranking.takes_the_lead(attempt) and self._rehearse(attempt, family):
+        if self._ranking.takes_the_lead(attempt) and self._make_time_to_test(attempt, family):
             self._shelf.promote(trial, over=self._ranking.leader)
             self._ranking.leader = trial
         else:
@@ -171,19 +172,25 @@ class Search:
         self._shelf.record(trial)
         self._shelf.discard(trial)
 
-    def _rehearse(self, attempt: Attempt, family: Family) -> bool:
-        """Keep back the time to test a new leader. False if there is too little."""
+    def _make_time_to_test(self, attempt: Attempt, family: Family) -> bool:
+        """For a trial that is about to lead. False if there is too little, and so none for its like."""
         clock, embeds = self._clock, "frozen encoder" in MODELS[family.model].traits
+        is_timed = True
         if family.test_seconds is None and not clock.is_stopped() and (embeds or not clock.is_over):
-            timing = self._living_worker().submit(tasks.rehearse_test, attempt.session.path)
-            may_give_up = embeds and not self._ranking.is_vacant
-            if self._await(timing, "Timing the test", lambda: may_give_up and clock.is_overdue):
-                family.test_seconds = timing.result()
-            elif not timing.done():
-                self._shelf.notice(f"Trial {attempt.trial.number} scored best, too late to be tested.")
-                return False
-        clock.reserve = family.test_seconds or pace.seconds_to_wind_up(attempt.view)
+            is_timed = self._rehearse(attempt, family, give_up=lambda: not clock.allows(clock.reserve))
+        seconds = family.test_seconds or pace.seconds_to_wind_up(attempt.view)
+        if not (is_timed and clock.allows(seconds)):
+            self._shelf.notice(f"Trial {attempt.trial.number} would have led, but left no time for its test.")
+            family.is_open = False
+            return False
+        clock.reserve = seconds
         return True
+
+    def _rehearse(self, attempt: Attempt, family: Family, give_up: Callable[[], bool]) -> bool:
+        timing = self._living_worker().submit(tasks.rehearse_test, attempt.session.path)
+        if self._await(timing, "Timing the test", give_up):
+            family.test_seconds = timing.result()
+        return timing.done()
 
     def _await(self, future: Future[Any], phase: str, give_up: Callable[[], bool]) -> bool:
         """Whether it has a result."""

@@ -81,9 +81,9 @@ def test_a_model_with_nothing_left_to_try_is_closed():
 def test_a_trial_that_lags_the_earlier_ones_is_pruned():
     trials = family("ngram", Cost())
     for _ in range(4):
-        finish(trials, trials.propose(1000), [0.7, 0.8, 0.9])
+        finish(trials, trials.propose(1000), [0.7, 0.8, 0.9, 0.9])
     trials.propose(1000)
-    assert not trials.is_poor([0.1]) and trials.is_poor([0.1, 0.2])
+    assert not trials.is_poor([0.1, 0.2]) and trials.is_poor([0.1, 0.2, 0.3])
 
 
 def test_epochs_are_cut_to_fit_unless_they_are_fixed():
@@ -91,6 +91,14 @@ def test_epochs_are_cut_to_fit_unless_they_are_fixed():
     assert family("transformer", cost).propose(100) == {"epochs": 2}
     assert family("transformer", cost).propose(500) == {}
     assert family("transformer", cost, epochs=4).propose(100) == {}
+
+
+def test_a_first_trial_that_was_cut_short_is_not_repeated_as_it_was():
+    trials = family("transformer", Cost(setup=10, per_epoch=30, epochs=4))
+    for seconds_left, expected in ((500, {}), (60, {"epochs": 1})):
+        assert trials.propose(seconds_left) == expected
+        finish(trials, expected, [], state="cut")
+    assert trials.propose(20) is None and not trials.is_open
 
 
 def test_the_cheap_go_first_but_leave_a_better_model_its_time():

@@ -33,7 +33,7 @@ async def test_a_search_is_followed_opened_stopped_and_read_again(store):
         await user.press("y")
         assert user.app.clipboard.startswith("textclf-tui train sample")
         await user.press("enter")
-        await user.sees(f"{loser.name} · ngram", "Epochs")
+        await user.sees(f"{loser.name} · ngram", "This trial lost")
         await user.press("b")
         await user.sees("◆ winner")
         await user.press("a")

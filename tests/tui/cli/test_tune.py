@@ -23,6 +23,12 @@ def test_tune_prints_its_trials_and_a_command_that_repeats_the_winner(command):
     )
 
 
+def test_the_default_model_is_finished_and_tested_however_short_the_budget(command):
+    result = command("tune", "sample", "--budget", "0.001s", "--set", "threads=1", "--json").json
+    assert (result["state"], len(result["tuning"]["trials"])) == ("finished", 1) and result["test"]["rows"]
+    assert "took the whole budget" in result["tuning"]["notices"][0]
+
+
 def test_a_bad_budget_is_one_line_and_leaves_nothing(command):
     outcome = command("tune", "sample", "--budget", "soon")
     assert (outcome.status, outcome.err.count("\n")) == (1, 1) and "90s, 5m" in outcome.err

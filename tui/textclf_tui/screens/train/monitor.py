@@ -15,12 +15,9 @@ from textclf_tui.widgets.run_text import METRIC_NAMES, metric_value
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import key_hint, plain, set_titles
 
-NEXT_STEPS = Content("  ").join(
-    [
-        key_hint("3", "evaluate", "app.show_tab('evaluate')"),
-        key_hint("4", "predict", "app.show_tab('predict')"),
-    ]
-)
+EVALUATE = key_hint("3", "evaluate", "app.show_tab('evaluate')")
+NEXT_STEPS = Content("  ").join([EVALUATE, key_hint("4", "predict", "app.show_tab('predict')")])
+AGAIN = key_hint("a", "train it again", "app.simulate_key('a')")
 
 
 class RunMonitor(Vertical):
@@ -51,7 +48,7 @@ class RunMonitor(Vertical):
         for chart in self._charts:
             chart.show_run(view)
         self._show_epochs(view)
-        notes = _notes(view)
+        notes = _notes(view, has_lost=run.session.winner() is not None)
         self.set_class(bool(notes), "-noted")
         if self._notes.content != (text := Content("\n").join(notes)):
             self._notes.update(text)
@@ -88,7 +85,7 @@ class RunMonitor(Vertical):
             table.move_to(table.count - 1)
 
 
-def _notes(view: RunView) -> list[Content]:
+def _notes(view: RunView, has_lost: bool) -> list[Content]:
     """What matters most comes first, as a short screen shows only two lines."""
     notes = []
     if view.error:
@@ -105,7 +102,9 @@ def _notes(view: RunView) -> list[Content]:
         split = "Test" if view.test else "Validation"
         accuracy = "accuracy" if scores.confusion else "exact match"
         result = f"{split} {accuracy} {percent(scores.accuracy)}, macro-F1 {percent(scores.macro_f1)}.  "
-        notes.append(plain(result, "bold") + NEXT_STEPS)
-    if view.state == "stopped":
+        notes.append(plain(result, "bold") + (EVALUATE if has_lost else NEXT_STEPS))
+    if has_lost and view.state not in ACTIVE_STATES:
+        notes.append(plain("This trial lost, so its model was not kept.  ", "$muted") + AGAIN)
+    elif view.state == "stopped":
         notes.append(plain("It can go on: c in Sessions.", "$muted"))
     return notes + [plain(f"· {text}", "$muted") for text in reversed(view.notices) if text != warning]
