@@ -75,7 +75,9 @@ async def test_marked_runs_share_curves_and_a_prompt(store):
         await user.sees("smoothed 3% · log · ×2 · step 2")
         assert "Validation loss" not in user.screen
         await user.press("down", "home")
-        await user.sees("Validation loss", "log · step")
+        await user.sees("Validation loss", "log · step · ← →")
+        await user.pilot.click(offset=(LARGE[0] - 3, 20))
+        await user.sees("log · step 16")
         await user.press("p", *"fee")
         await user.sees("= they agree", "▸ billing", "No model was kept")
         await user.press("escape", "escape")

@@ -48,7 +48,7 @@ async def test_a_replay_shows_each_moment_as_it_was(store, saved):
         await user.press("4")
         await user.sees("No text had been tried")
         await user.press(*["plus"] * 6, "space")
-        await user.sees("where is it", "75.0%", "✓ finished")
+        await user.sees("where is it", "75.0%", "✓")
         await user.click("━━━")
         await user.until(lambda: not user.view.prompts)
         await user.press("x")

@@ -58,11 +58,11 @@ class PromptPage(Page):
         yield VerticalScroll(self._grid)
 
     def entered(self) -> None:
-        self.prompt.focus()
+        super().entered()
         self._ask()
 
     def leave_prompt(self) -> None:
-        self.query_one(VerticalScroll).focus()
+        self.screen.set_focus(self.query_one(VerticalScroll))
 
     def text_to_copy(self) -> str:
         return "\n".join(reply.model_dump_json(exclude_none=True) for reply in self._replies)

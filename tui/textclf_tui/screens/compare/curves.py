@@ -99,7 +99,7 @@ class CurvesPage(Page):
         self._draw()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(event.widget, MeasureChart) and event.widget.has_focus:
+        if isinstance(event.widget, MeasureChart) and event.widget is self.screen.focused:
             self._choose(event.widget)
 
     def on_measure_chart_pointed(self, event: MeasureChart.Pointed) -> None:
@@ -162,7 +162,7 @@ class CurvesPage(Page):
         self._chosen = chosen
         for chart in self._charts:
             chart.set_class(chart is chosen, "-chosen")
-        chosen.focus()
+        self.screen.set_focus(chosen)
 
     def _lines(self, measure: Measure) -> list[Line]:
         return self.looks.lines(self._curves, measure, self._axis, self._smoothing)

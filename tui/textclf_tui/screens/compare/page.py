@@ -57,7 +57,8 @@ class Page(Container):
         return all(node.display for node in self.ancestors_with_self)
 
     def entered(self) -> None:
-        next(widget for widget in self.query("*") if widget.can_focus).focus()
+        """`Widget.focus` would wait its turn, and a quick next key would go to the page before."""
+        self.screen.set_focus(next(widget for widget in self.query("*") if widget.can_focus))
 
     def show_runs(self, curves: Mapping[Run, Curves]) -> None:
         """Called whenever a log has grown, and with nothing when the comparison is closed."""

@@ -45,7 +45,7 @@ class SummaryPage(Page):
             yield self._trend
 
     def entered(self) -> None:
-        self.query_one("#significance").focus()
+        self.screen.set_focus(self.query_one("#significance"))
 
     def text_to_copy(self) -> str:
         return self._text.plain
