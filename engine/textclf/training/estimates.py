@@ -25,7 +25,7 @@ UNITS_A_STEP = {"words": 0.25, "encoder": 12}
 UNITS_A_TOKEN = 1.6e-4
 UNITS_A_TOKEN_AND_CLASS = 1.5e-5
 # The share of a bare matrix product's speed that a whole network reaches.
-EFFICIENCY = {"words": 0.3, "encoder": 0.55}
+EFFICIENCY = {"words": 0.3, "encoder": 0.55, "frozen encoder": 0.8}
 
 
 def estimate_seconds(dataset: Dataset, settings: Settings) -> float:
@@ -53,7 +53,7 @@ def estimate_seconds(dataset: Dataset, settings: Settings) -> float:
         weights, lengths = 12 * layers * width**2, lengths * PIECES_A_WORD + 2
     tokens = float(lengths.clip(max=settings.max_tokens or np.inf).sum())
     trains = "torch" in traits
-    speed = EFFICIENCY[kind] * _products_a_second(
+    speed = EFFICIENCY[kind if trains else "frozen encoder"] * _products_a_second(
         settings.device, settings.precision if trains else "float32", shard_threads(settings.threads)
     )
     if not trains:

@@ -1,5 +1,7 @@
 """Which trial leads, and what must be said of it. Only validation scores ever come here."""
 
+import math
+
 from textclf.settings import DEFAULT_MODEL, MODELS
 from textclf.tuning.attempt import Attempt
 from textclf.tuning.board import Trial, merit
@@ -35,7 +37,7 @@ class Ranking:
             return self.is_vacant or self._beats(ended.trial)
         return ended.trial.state == "cut" and bool(ended.view.epochs) and self.could_lead_unfinished(ended)
 
-    def caveats(self, trials: int, has_test: bool) -> list[str]:
+    def caveats(self, trials: int, validation_rows: int, has_test: bool) -> list[str]:
         leader, caveats = self.leader, []
         if trials > 1:
             caveats.append(
@@ -49,7 +51,16 @@ class Ranking:
             caveats.append(
                 f"The default model, {DEFAULT_MODEL}, did better, but was not among those asked for."
             )
+        elif leader.number > 1 and not self._beats_by_more_than_noise(validation_rows):
+            caveats.append(f"Its gain over the default is within the noise of {validation_rows:,} rows.")
         return caveats
+
+    def _beats_by_more_than_noise(self, rows: int) -> bool:
+        """By the standard error of a share. A loss has none that is known here."""
+        best, default = self.leader.score, self.default.score
+        if self._metric == "loss" or best is None or default is None:
+            return True
+        return best - default > math.sqrt(default * (1 - default) / rows)
 
     def _beats(self, trial: Trial, by: float = 0) -> bool:
         return merit(self._metric, trial.score) > merit(self._metric, self.leader.score) + by

@@ -221,7 +221,9 @@ class Search:
         Recorder(winner).reopen()
         self._living_worker().submit(tasks.score_winner, winner.path, view.best.validation).result()
         recorder = Recorder(winner)
-        for text in self._ranking.caveats(self._count, has_test=bool(self._rows[Split.TEST])):
+        for text in self._ranking.caveats(
+            self._count, view.best.validation.rows, has_test=bool(self._rows[Split.TEST])
+        ):
             recorder.record(Notice(text=text))
             self._shelf.notice(text)
         recorder.record_end("stopped" if leader.number == 1 and leader.state == "cut" else "finished")

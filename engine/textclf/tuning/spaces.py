@@ -1,4 +1,7 @@
-"""The settings that are searched. Ranges lie around the defaults, which already follow the data."""
+"""The settings that are searched. Ranges lie around the defaults, which already follow the data.
+
+Settings that seldom help are left out: each is one more way to beat a small validation split by luck.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +27,7 @@ def space_around(defaults: Mapping[str, Any]) -> Space:
 
     space = among("class_weights", True, False)
     if "n-grams" in traits:
-        space |= within(10, "cost") | among("char_ngrams", 0, 3, 4, 6) | among("lowercase", False)
+        space |= within(10, "cost") | among("char_ngrams", 4, 6)
         return space | (within(4, "encoder_weight") if "encoder" in traits else among("digits", "zero"))
     epochs, batch = defaults["epochs"], defaults["batch_size"]
     space |= within(3, "learning_rate") | among("batch_size", max(batch // 2, 1))

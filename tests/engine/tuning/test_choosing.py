@@ -6,6 +6,7 @@ from textclf.errors import SettingsError
 from textclf.settings import MODELS, Settings
 from textclf.tuning import Trial, choose_request
 from textclf.tuning.family import Family
+from textclf.tuning.ranking import Ranking
 from textclf.tuning.scheduling import Schedule
 from textclf.tuning.tasks import Cost, Prospect
 
@@ -71,7 +72,7 @@ def test_every_model_is_offered_new_valid_settings_and_never_the_fixed_ones(mode
 
 
 def test_a_model_with_nothing_left_to_try_is_closed():
-    trials = family("ngram", Cost(), cost=1, char_ngrams=5, lowercase=True, digits="keep")
+    trials = family("ngram", Cost(), cost=1, char_ngrams=5, digits="keep")
     for expected in ({}, {"class_weights": True}):
         assert trials.propose(1000) == expected
         finish(trials, expected, [0.5])
@@ -111,6 +112,14 @@ def test_the_cheap_go_first_but_leave_a_better_model_its_time():
     assert schedule.next(20) is ngram
     schedule.give_up_downloads()
     assert schedule.next(50) is ngram
+
+
+@pytest.mark.parametrize(("rows", "is_noise"), [(100, True), (10_000, False)])
+def test_a_gain_that_could_be_luck_is_called_so(rows, is_noise):
+    ranking = Ranking("accuracy", ("ngram",))
+    ranking.default = Trial(number=1, model="ngram", settings={}, state="finished", score=0.80)
+    ranking.leader = ranking.default.model_copy(update={"number": 7, "score": 0.82})
+    assert any("noise" in text for text in ranking.caveats(9, rows, has_test=True)) == is_noise
 
 
 def test_time_goes_to_the_model_that_leads():
