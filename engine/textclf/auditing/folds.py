@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 from math import ceil
+from threading import Event
 
 import numpy as np
 
@@ -65,6 +66,8 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
     candidates, priors = Candidates.blank(len(dataset), classes, multilabel), prior_logits(shares, multilabel)
     steps, steps_done = ceil(row_reads * taught.sum() * epochs / STEP_READS), count()
 
+    given_up = Event()
+
     def predict(fold: int) -> None:
         watch.check()
         learned, held_out = np.flatnonzero(taught & (fold_of != fold)), np.flatnonzero(fold_of == fold)
@@ -76,6 +79,8 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
         order = np.concatenate([random.permutation(learned) for _ in range(epochs)])
         rates = np.linspace(MULTILABEL_RATE if multilabel else RATE, 0, len(order), False, dtype=np.float32)
         for part in zip(np.array_split(order, steps), np.array_split(rates, steps), strict=True):
+            if given_up.is_set():
+                return
             watch.tell("Judging the labels", 0.1 + 0.85 * next(steps_done) / ((folds + 1) * steps))
             model.learn(*part, (by_row.values, by_row.offsets))
         if not multilabel:
@@ -85,7 +90,7 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
             candidates.fill(block, model.evidence(block), priors, dataset.targets[block])
 
     room = max(1, 2 * MOST_WEIGHTS // (max(len(vocabulary.keys), 1) * classes))
-    in_parallel(predict, np.unique(fold_of).tolist(), min(threads, room))
+    in_parallel(predict, np.unique(fold_of).tolist(), min(threads, room), given_up)
     return OutOfFold(candidates, shares, unlearned)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -62,8 +63,16 @@ def needs_compiling(compiled: Any) -> bool:
     return all(index.stat().st_mtime < source.stat().st_mtime for index in indexes)
 
 
-def in_parallel(work: Callable[[ItemT], ResultT], items: Sequence[ItemT], threads: int) -> list[ResultT]:
+def in_parallel(
+    work: Callable[[ItemT], ResultT], items: Sequence[ItemT], threads: int, given_up: Event | None = None
+) -> list[ResultT]:
+    """An error or Ctrl+C waits for the work in hand. Long work can watch `given_up`, and end sooner."""
     if threads == 1 or len(items) <= 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(min(threads, len(items)), "textclf-linear") as pool:
-        return list(pool.map(work, items))
+        try:
+            return list(pool.map(work, items))
+        except BaseException:
+            if given_up:
+                given_up.set()
+            raise

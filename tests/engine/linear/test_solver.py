@@ -1,9 +1,12 @@
+from threading import Event
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from textclf.linear import storage
+from textclf.linear.compiling import in_parallel
 from textclf.linear.keys import ABSENT, KeyIndex
 from textclf.linear.solver import Matrix, Solver, feature_sums, in_bands, margins
 from textclf.text.ragged import Ragged
@@ -60,3 +63,18 @@ def test_saved_weights_are_close_and_a_large_model_keeps_its_largest(monkeypatch
     np.testing.assert_allclose(loaded[kept], tables[kept], rtol=2**-8)
     assert len(weights["sparse"]) == pytest.approx(min(most_saved, tables[:, 2:].size), rel=0.05)
     assert np.abs(tables[~kept]).max(initial=0) <= np.abs(tables[:, 2:][kept[:, 2:]]).min()
+
+
+def test_work_in_hand_hears_that_another_part_failed():
+    started, given_up, heard = Event(), Event(), []
+
+    def work(item):
+        if not item:
+            started.wait(30)
+            raise MemoryError
+        started.set()
+        heard.append(given_up.wait(30))
+
+    with pytest.raises(MemoryError):
+        in_parallel(work, [0, 1], 2, given_up)
+    assert heard == [True]

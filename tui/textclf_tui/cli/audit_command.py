@@ -3,7 +3,7 @@
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -156,18 +156,23 @@ def _print_fitted(header: tuple[str, ...], lines: list[tuple[str, str, str, str,
 
     width = shutil.get_terminal_size((120, 24)).columns
     *others, _ = zip(header, *lines, strict=True)
-    room = width - sum(max(cell_len(shown(cell)) for cell in column) + 2 for column in others)
+    sizes = [max(cell_len(shown(cell)) for cell in column) for column in others]
+    room = width - sum(sizes) - 2 * len(sizes)
 
     def cut(text: str, room: int) -> str:
         text = shown(text[: 2 * room])
         return text if cell_len(text) <= room else set_cell_size(text, room - 1) + "…"
 
+    def joined(cells: Sequence[str]) -> str:
+        aligned = map(set_cell_size, map(shown, cells), sizes)
+        return "  ".join(aligned if room >= 0 else filter(None, cells)).rstrip()
+
     if room >= LEAST_TEXT_WIDTH:
         print_table(header, [(*line[:-1], cut(line[-1], room)) for line in lines], text_columns=len(header))
         return
-    click.secho("  ".join(header[:-1]), bold=True)
+    click.secho(joined(header[:-1]), bold=True)
     for *cells, text in lines:
-        say("  ".join(filter(None, cells)))
+        say(joined(cells))
         say(f"    {cut(text, max(width - 4, LEAST_TEXT_WIDTH))}")
 
 
