@@ -170,12 +170,14 @@ class PredictScreen(RunPane):
         before = self.view
         if (view := self.views[(self.views.index(before) + step) % len(self.views)]) is before:
             return
-        had_focus, self.view = before.has_focus_within, view
+        # On a small screen the map hides the answer's bars, and keys would be lost with their focus.
+        takes_focus = before.has_focus_within or (isinstance(view, MapView) and self.answer.has_focus_within)
+        self.view = view
         before.leave()
         before.display, view.display = False, True
         self.set_class(isinstance(view, MapView), "-mapping")
         self.set_class(view is not self._history, "-looking")
-        if had_focus:
+        if takes_focus:
             next(child for child in view.children if child.can_focus).focus()
         self._update_view()
 

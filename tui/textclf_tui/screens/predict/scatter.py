@@ -56,6 +56,8 @@ class Scatter(LineView, can_focus=True):
         self._order = {group: rank for rank, (group, _) in enumerate(commonest)}
         self._cursor, self._plot, self._cells = 0, (0, 0), {}
         self.redraw()
+        if self.has_focus:
+            self.refresh_bindings()
 
     def place(self, placement: Placement | None) -> None:
         self._placement = placement
@@ -63,6 +65,9 @@ class Scatter(LineView, can_focus=True):
 
     def on_mount(self) -> None:
         self.watch(self.app, "braille", self.redraw, init=False)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self._points) or action not in ("step", "next_here", "nearest")
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
