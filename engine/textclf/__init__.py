@@ -1,4 +1,4 @@
-"""Text classification: `train` a model, `load` it to predict, `evaluate` it on other data."""
+"""Text classification: `train` a model, `load` it to predict, and study, improve and `export` it."""
 
 from typing import TYPE_CHECKING
 
@@ -6,10 +6,32 @@ from textclf.errors import TextclfError
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.api import evaluate, load, resume, train
+    from textclf.api.checking import audit
+    from textclf.api.running import resume, train, tune
+    from textclf.api.using import compare, evaluate, export, load, threshold
     from textclf.estimator import TextClassifier
 
-__all__ = ["TextClassifier", "TextclfError", "evaluate", "load", "resume", "train"]
+__all__ = [
+    "TextClassifier",
+    "TextclfError",
+    "audit",
+    "compare",
+    "evaluate",
+    "export",
+    "load",
+    "resume",
+    "threshold",
+    "train",
+    "tune",
+]
 __getattr__ = lazy_exports(
-    __name__, {"TextClassifier": "estimator"} | dict.fromkeys(("evaluate", "load", "resume", "train"), "api")
+    __name__,
+    {"TextClassifier": "estimator", "audit": "api.checking"}
+    | dict.fromkeys(("resume", "train", "tune"), "api.running")
+    | dict.fromkeys(("compare", "evaluate", "export", "load", "threshold"), "api.using"),
 )
+
+
+def __dir__() -> list[str]:
+    """So that a notebook completes the names before they are imported."""
+    return __all__

@@ -1,52 +1,35 @@
-"""Scoring a session's model on other data."""
+"""What `evaluate` reports: saved scores or those on other data, and the mistakes behind them."""
 
-from textclf.analysis.metrics import score
-from textclf.data import Dataset, Source, Split, load
-from textclf.data.arrays import to_arrow
-from textclf.data.reading import counted, listing
-from textclf.edits.finding import with_class_edits
-from textclf.edits.records import EditLog
-from textclf.errors import DataError
-from textclf.prediction import Predictor
-from textclf.review import ErrorQuery, Review
-from textclf.sessions.result import Result, read_result
-from textclf.sessions.rows import ScoredRows, count_trained_rows
-from textclf.sessions.session import Session
-from textclf.thresholding import Thresholds
+from typing import TYPE_CHECKING
+
+from textclf.errors import SettingsError
+from textclf.sessions import Result, Session, read_result
+
+if TYPE_CHECKING:
+    from textclf.data import Dataset, Source
+
+USUAL_ERRORS = 20
 
 
-def evaluate_on(
-    session: Session, data: Source | Dataset, device: str = "auto", errors: ErrorQuery | None = None
+def evaluate_session(
+    session: Session,
+    data: "Source | Dataset | None" = None,
+    device: str = "auto",
+    errors: int | None = None,
+    true: str | None = None,
+    predicted: str | None = None,
 ) -> Result:
-    """The session's result with `test` scored on `data`: its test split if it has one, else all of it."""
-    predictor = Predictor(session, device=device)
-    dataset = load(data, like=predictor.reading) if isinstance(data, Source) else data
-    dataset = with_class_edits(dataset, EditLog.parse(session.saved_edits(), session.name))
-    notices = list(dataset.notices)
-    chosen = dataset.labelled & (dataset.origin == Split.TEST)
-    if not chosen.any():
-        chosen = dataset.labelled
-    elif chosen.sum() < dataset.labelled.sum():
-        notices.append(f"Scored on the test split of {dataset.name}; --split chooses another.")
-    [rows] = chosen.nonzero()
-    if not len(rows):
-        raise DataError(
-            "No labels", f"{dataset.name} has no labelled rows", "Choose the column with --label."
-        )
-    truth = predictor.card.decision.problem.truth(dataset, rows)
-    if unseen := truth.labels[len(predictor.labels) :]:
-        notices.append(f"The model never saw {listing(unseen)}: those rows count as errors.")
-    texts = dataset.texts.take(to_arrow(rows))
-    scored = ScoredRows(texts, truth, predictor.predict_proba(texts))
-    scores = score(predictor.card.decision, scored.probabilities, truth)
-    if unseen and not any(scores.per_class[label].support for label in predictor.labels):
-        cause = f"the data has {listing(unseen)}, and the model has {listing(predictor.labels)}"
-        raise DataError("No label in common", cause, "Check the label column, or rename its labels.")
-    if trained := count_trained_rows(session, dataset, rows, predictor.card.learned_validation):
-        notices.append(f"The model was trained on {trained:,} of these {counted(len(rows), 'row')}.")
-    if warning := scores.warning():
-        notices.append(warning)
-    thresholds = Thresholds(session).report(test=scored) if session.thresholds_file.exists() else None
-    changes = {"test": scores, "test_original": None, "trained_rows": trained, "thresholds": thresholds}
-    result = read_result(session).model_copy(update=changes | {"notices": notices})
-    return errors.added_to(result, Review(predictor.card.decision, scored)) if errors else result
+    """Saved scores alone need no NumPy, so the rest is imported only when it is asked for."""
+    query = None
+    if errors is not None and errors < 0:
+        raise SettingsError("Bad number of errors", str(errors), "Give 0 or more.")
+    if errors or true is not None or predicted is not None:
+        from textclf.mistakes import ErrorQuery
+
+        query = ErrorQuery(errors or USUAL_ERRORS, true, predicted)
+    if data is not None:
+        from textclf.scoring_anew import evaluate_on
+
+        return evaluate_on(session, data, device, query)
+    result = read_result(session)
+    return query.added_to_saved(result, session) if query else result

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 import pyarrow as pa
 from safetensors import SafetensorError
 
+from textclf import explaining
 from textclf.analysis.problem import Floats
 from textclf.answers import Answers
 from textclf.data.arrays import Mask, Strings
@@ -47,6 +48,10 @@ class Model:
             return self.decision.probabilities(self.scorer.cached_logits(_as_arrow(texts)))
         return self._score(texts)[0]
 
+    def explain(self, texts: Iterable[str], label: str | None = None) -> "list[explaining.Explanation]":
+        """Each word's push toward or against `label`, or else each text's answer."""
+        return explaining.explain(self, texts, label)
+
     def _score(self, texts: Iterable[str]) -> tuple[Floats, Mask]:
         logits, understood = self.scorer.logits(_as_arrow(texts))
         return self.decision.probabilities(logits), understood
@@ -63,6 +68,7 @@ class Predictor(Model):
         self._device, self._threads = device, threads
         self._version: tuple[int, int] | None = None
         self._thresholds_version: tuple[int, int] | None = None
+        self._neighbours: explaining.Neighbours | None = None
         self.refresh()
 
     def refresh(self) -> bool:
@@ -75,6 +81,13 @@ class Predictor(Model):
         self.decision, self.notice = decision or self.card.decision, None if decision else OUTDATED
         self._thresholds_version = version
         return True
+
+    def similar(self, texts: Iterable[str], count: int = 5) -> "list[list[explaining.Neighbour]]":
+        """The training rows nearest to each text. The first call reads the session's data."""
+        self._neighbours = (self._neighbours and self._neighbours.following(self)) or explaining.Neighbours(
+            self
+        )
+        return self._neighbours.nearest(texts, count)
 
     def _load_checkpoint(self) -> bool:
         version = _version_of(self.session.checkpoint_file)

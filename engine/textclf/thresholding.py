@@ -131,21 +131,24 @@ class Thresholds:
         return SettingsError("Target out of reach", cause, advice)
 
 
-def set_thresholds(
-    session: Session, target: Target, labels: Sequence[str] = (), *, save: bool = True
+def change_thresholds(
+    session: Session,
+    target: Target | None = None,
+    labels: Sequence[str] = (),
+    *,
+    save: bool = True,
+    clear: bool = False,
 ) -> ThresholdReport:
-    """Choose thresholds on validation and save them, so that every prediction follows them."""
+    """Choose thresholds on validation and save them, or clear them even if damaged, or just report them."""
+    if clear and save:
+        write_thresholds(session, None)
     thresholds = Thresholds(session)
+    if target is None:
+        return thresholds.report()
     choice = thresholds.choose(target, labels)
     if save:
         thresholds.save(choice)
     return thresholds.report(choice)
-
-
-def clear_thresholds(session: Session) -> ThresholdReport:
-    """A damaged file too."""
-    write_thresholds(session, None)
-    return Thresholds(session).report()
 
 
 def doubts(choice: Choice, validation: Outcome) -> list[str]:

@@ -20,7 +20,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
@@ -72,7 +71,7 @@ KEEP_RUNNING = Choice("background", "Keep running", "b")
 
 class Workbench(App[None], inherit_bindings=False):
     TITLE = "textclf"
-    CSS_PATH = ["app.tcss", *(p.name for p in Path(__file__).parent.glob("*.tcss") if p.stem != "app")]  # noqa: RUF012
+    CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
@@ -89,6 +88,7 @@ class Workbench(App[None], inherit_bindings=False):
         Binding(
             "t", "train", "Train", tooltip="Train on the open data with the current settings", id="always"
         ),
+        Binding("E,f7", "export", "Export", tooltip="Export the model, a report or the settings", show=False),
         Binding("ctrl+p", "command_palette", "Commands", tooltip="Search the commands", priority=True),
         Binding("ctrl+t", "toggle_theme", "Theme", tooltip="Switch between dark and light", show=False),
         Binding(
@@ -181,6 +181,10 @@ class Workbench(App[None], inherit_bindings=False):
             self.runs.end_replay()
         self.call_later(show)
 
+    async def train_again(self, session: Session) -> None:
+        await self.action_show_tab("train")
+        cast("TrainScreen", self.panes["train"]).load_settings_of(session)
+
     def show_error(self, error: BaseException) -> None:
         self.push_screen(ErrorDialog(TextclfError.wrap(error)))
 
@@ -202,6 +206,8 @@ class Workbench(App[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "train":
             return not (self.runs.trainer.starting or self.replaying)
+        if action == "export":
+            return self._session_at_hand() is not None
         if action == "leave_field":
             return is_typing(self.focused)
         return True
@@ -248,6 +254,15 @@ class Workbench(App[None], inherit_bindings=False):
                 ChoiceDialog("Queue this run?", question, [Choice("queue", "Queue", "y")]), start
             )
 
+    def action_export(self) -> None:
+        from textclf_tui.screens.export import ExportDialog
+
+        try:
+            if session := self._session_at_hand():
+                self.push_screen(ExportDialog(session))
+        except TextclfError as error:
+            self.show_error(error)
+
     def action_copy(self) -> None:
         if text := shown(self.panes[self.tab].text_to_copy(), multiline=True)[:MOST_COPIED]:
             self.copy_to_clipboard(text)
@@ -284,12 +299,17 @@ class Workbench(App[None], inherit_bindings=False):
 
         if not trainer.busy:
             self.exit()
-        elif not isinstance(self.screen, ChoiceDialog):
+        elif isinstance(self.screen, ChoiceDialog):
+            return
+        elif trainer.searches == trainer.unfinished != []:
+            question = "A search is under way. Quitting ends it, and the best trial so far wins."
+            self.push_screen(ChoiceDialog("Quit?", question, [STOP_AND_SAVE]), answered)
+        else:
             waiting = f", with {queued} more queued" if (queued := len(trainer.unfinished) - 1) > 0 else ""
             question = (
                 f"A run is under way{waiting}. It can go on in the background, where `attach` finds it. "
                 "Stopping keeps its best epoch, and it can be resumed."
-            )
+            ) + " A search ends either way, and its best trial so far wins." * bool(trainer.searches)
             self.push_screen(ChoiceDialog("Quit?", question, [KEEP_RUNNING, STOP_AND_SAVE]), answered)
 
     def get_key_display(self, binding: Binding) -> str:
@@ -313,6 +333,9 @@ class Workbench(App[None], inherit_bindings=False):
                 pane.display = False
                 await self._pane_holder.mount(pane)
                 self.panes[tab] = pane
+
+    def _session_at_hand(self) -> Session | None:
+        return self.panes[self.tab].session_at_hand() if self.tab else None
 
     def _pane_keys(self) -> list[KeyEntry]:
         return list(key_table(self.panes[self.tab].walk_children(with_self=True)))

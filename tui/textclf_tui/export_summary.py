@@ -4,7 +4,7 @@ import shlex
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from textclf.export import Exported
+    from textclf.exporting import Exported
 
 _NEXT_COMMANDS = {
     "bundle": 'textclf-tui predict {} "A text"',

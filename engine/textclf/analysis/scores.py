@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from textclf.analysis import intervals
 from textclf.analysis.intervals import Intervals
@@ -61,9 +61,9 @@ class Scores(Record):
     average_precision: float | None
     positive: str | None
     baseline: Baseline
-    per_class: dict[str, ClassScores]
+    per_class: dict[str, ClassScores] = Field(repr=False)
     # (true, predicted, rows), by position in `per_class`, without the zeros. Empty for multi-label.
-    confusion: list[tuple[int, int, int]]
+    confusion: list[tuple[int, int, int]] = Field(repr=False)
 
     def intervals(self, label: str | None = None) -> Intervals:
         """The 95% interval of each of these scores, or of one label's, by name."""

@@ -30,6 +30,15 @@ class Target(Record):
             raise SettingsError(f"Bad {aim}", f"{text!r:.40}", advice) from None
 
     @classmethod
+    def one_of(cls, *values: float | str | None, clear: bool = False) -> Self | None:
+        """From a threshold, a precision, a recall and a coverage, of which at most one is given."""
+        aims: tuple[Aim, ...] = ("threshold", "precision", "recall", "coverage")
+        given = [cls.of(aim, value) for aim, value in zip(aims, values, strict=True) if value is not None]
+        if len(given) + clear > 1:
+            raise SettingsError("Too much asked", advice="Give only one of a value, a target and clear.")
+        return given[0] if given else None
+
+    @classmethod
     def parse(cls, text: str) -> Self:
         """Such as "precision 95%", "0.9 recall" or just a threshold. The start of an aim's name is enough."""
         words = text.casefold().replace(" %", "%").split()

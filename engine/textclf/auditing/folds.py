@@ -14,7 +14,7 @@ from textclf.auditing.words import read_words
 from textclf.data import Dataset
 from textclf.data.arrays import Indices, Mask
 from textclf.data.sampling import draw, label_pairs, rarest_label
-from textclf.data.splits import _units
+from textclf.data.splits import split_units
 from textclf.linear.compiling import in_parallel
 from textclf.linear.lanes import WIDTHS
 from textclf.linear.solver import Singles
@@ -99,7 +99,7 @@ def assign_folds(dataset: Dataset, taught: Mask, folds: int, seed: int) -> Indic
 
     Units with no taught row make one more fold, whose model therefore learns from every taught row.
     """
-    keys, unit_of = _units(dataset.hashes, dataset.groups)
+    keys, unit_of = split_units(dataset.hashes, dataset.groups)
     rows, labels = label_pairs(dataset.targets)
     strata = rarest_label(unit_of[rows[taught[rows]]], labels[taught[rows]], len(keys))
     dealt = np.flatnonzero(np.bincount(unit_of, taught))

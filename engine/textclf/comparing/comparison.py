@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 from textclf.analysis.scores import ClassScores
-from textclf.comparing import wording
 from textclf.comparing.answer_sheet import AnswerSheet, read_sheet
 from textclf.comparing.differences import Difference, find_differences
 from textclf.comparing.disagreements import Disagreement, Disagreements, Kind
@@ -14,11 +12,9 @@ from textclf.comparing.outcome import ClassResult, Outcome, judge
 from textclf.comparing.pairing import FEWEST_ROWS, Pairing, UnpairedError, pair
 from textclf.comparing.runs import Lineup, Run
 from textclf.data.reading import counted
-from textclf.errors import TextclfError
+from textclf.errors import SessionError, TextclfError
 from textclf.sessions import Session
 from textclf.sessions.events import ACTIVE_STATES, SplitName
-
-_REPORTED = {"rows", "accuracy", "macro_f1", "roc_auc", "average_precision", "per_class"}
 
 
 @dataclass(frozen=True)
@@ -92,28 +88,12 @@ class Comparison:
             return []
         return Disagreements(self.pairing, (outcome or self.outcomes[0]).labels, kind)
 
-    def as_dict(self, rows: int | None = 10) -> dict[str, Any]:
-        """For JSON, with that many of the disagreements, or all of them."""
-        outcomes = [_outcome_as_dict(outcome) for outcome in self.outcomes]
-        disagreements = self.disagreements()
-        return {
-            "sessions": [_run_as_dict(run) for run in self.runs],
-            "differences": [difference.model_dump() for difference in self.differences],
-            "split": self.split,
-            "same_rows": bool(self.pairing and self.pairing.same_rows),
-            "paired": outcomes[0] if outcomes else None,
-            "other_labels": outcomes[1:],
-            "disagreements": {
-                "count": len(disagreements),
-                "rows": [row.model_dump() for row in disagreements[:rows]],
-            },
-            "notices": self.notices,
-        }
-
 
 def compare_sessions(sessions: Iterable[Session]) -> Comparison:
     """Compare sessions as they stand now, with the first as the baseline. It loads no model."""
-    return compare_runs(Lineup(sessions).runs)
+    if len(given := list(sessions)) < 2:
+        raise SessionError("Nothing to compare", advice="Name two sessions or more.")
+    return compare_runs(Lineup(given).runs)
 
 
 def compare_runs(runs: Sequence[Run], cancelled: Callable[[], bool] = lambda: False) -> Comparison:
@@ -201,31 +181,3 @@ def _caveat(run: Run, has_rows: bool) -> str | None:
         if state == "finished"
         else f"{run.name} did not finish ({state}); its scores are from epoch {best.epoch}."
     )
-
-
-def _run_as_dict(run: Run) -> dict[str, Any]:
-    scores = {
-        "validation": run.scores("validation"),
-        "test": run.view.test,
-        "test_original": run.view.test_original,
-    }
-    return {
-        "name": run.name,
-        "session": str(run.session.path),
-        "state": run.view.state,
-        "model": run.session.manifest.model,
-        "best_epoch": run.view.best.epoch if run.view.best else None,
-        "seconds": run.view.seconds,
-        **{split: each and each.model_dump(include=_REPORTED) for split, each in scores.items()},
-        "epochs": [
-            epoch.model_dump(include={"epoch", "step", "train_loss", "validation_loss"})
-            | {"seconds": seconds}
-            | epoch.validation.model_dump(include={"accuracy", "macro_f1"})
-            for epoch, seconds in zip(run.view.epochs, run.epoch_seconds, strict=True)
-        ],
-    }
-
-
-def _outcome_as_dict(outcome: Outcome) -> dict[str, Any]:
-    tests = [test.model_dump() | {"verdict": wording.verdict(test)} for test in outcome.tests]
-    return outcome.model_dump() | {"tests": tests, "cautions": wording.cautions(outcome)}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
+from pydantic import Field
 
 from textclf.analysis.scores import Record
 from textclf.comparing.label_sets import LabelSets, f1s, macro_f1
@@ -26,7 +27,7 @@ class RunResult(Record):
     session: str
     accuracy: float
     macro_f1: float
-    per_class: dict[str, ClassResult]
+    per_class: dict[str, ClassResult] = Field(repr=False)
 
 
 class Gap(Record):

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from pydantic import model_serializer
 
 from textclf.analysis.scores import Record
 from textclf.comparing.runs import Run
 from textclf.errors import TextclfError
-from textclf.prediction import Predictor
 from textclf.sessions.events import ACTIVE_STATES, Prediction
+
+if TYPE_CHECKING:
+    from textclf.prediction import Predictor
 
 
 class Reply(Record):
@@ -16,7 +20,8 @@ class Reply(Record):
     prediction: Prediction | None = None
     problem: str | None = None  # Why there is no prediction.
 
-    def as_dict(self) -> dict[str, Any]:
+    @model_serializer
+    def _flat(self) -> dict[str, Any]:
         """With the fields that `predict` prints, or else the problem."""
         return {"session": self.session} | (
             self.prediction.model_dump() if self.prediction else {"problem": self.problem}
@@ -34,6 +39,8 @@ class Panel:
         return [self._reply(run, text) for run in runs]
 
     def _reply(self, run: Run, text: str) -> Reply:
+        from textclf.prediction import Predictor
+
         session = run.session
         if not session.has_model():
             problem = (

@@ -72,7 +72,9 @@ def _place_new_rows(
 def _carve(dataset: Dataset, membership: NDArray[np.uint8], wanted: dict[Split, float], seed: int) -> None:
     pool = np.flatnonzero(membership == Split.TRAIN)
     if wanted and len(pool):
-        keys, unit_of = _units(dataset.hashes[pool], None if dataset.groups is None else dataset.groups[pool])
+        keys, unit_of = split_units(
+            dataset.hashes[pool], None if dataset.groups is None else dataset.groups[pool]
+        )
         if dataset.times is None:
             sides = _by_class(draw(keys, seed), unit_of, dataset.targets[pool], wanted)
         else:
@@ -80,7 +82,7 @@ def _carve(dataset: Dataset, membership: NDArray[np.uint8], wanted: dict[Split, 
         membership[pool] = sides[unit_of]
 
 
-def _units(
+def split_units(
     hashes: NDArray[np.uint64], groups: NDArray[np.uint64] | None
 ) -> tuple[NDArray[np.uint64], Indices]:
     """Each unit's hash, and each row's unit. Groups that share a text become one unit."""

@@ -103,11 +103,12 @@ class Encoder:
 class EncoderTokenizer:
     def __init__(self, encoder: Encoder, settings: Settings) -> None:
         self._settings = settings
-        self._tokenizer = Tokenizer.from_buffer(encoder.files["tokenizer.json"])
+        self.tokenizer = Tokenizer.from_buffer(encoder.files["tokenizer.json"])
         self._most = min(settings.max_tokens or encoder.longest, encoder.longest)
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(max(self._most, 3))
-        added = self._tokenizer.get_added_tokens_decoder()
+        self.most_characters = self._most * _MOST_CHARACTERS_A_TOKEN
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(max(self._most, 3))
+        added = self.tokenizer.get_added_tokens_decoder()
         self._special = [index for index, token in added.items() if token.special]
 
     def encode(self, texts: Strings) -> Encoded:
@@ -122,8 +123,8 @@ class EncoderTokenizer:
 
     def locate(self, texts: list[str]) -> Located:
         """For texts without markup."""
-        starts = strings([text[: self._most * _MOST_CHARACTERS_A_TOKEN] for text in texts])
-        rows = self._tokenizer.encode_batch(starts.to_pylist())
+        starts = strings([text[: self.most_characters] for text in texts])
+        rows = self.tokenizer.encode_batch(starts.to_pylist())
         ids = _as_ragged([row.ids or [0] for row in rows])
         spans = [np.array(row.offsets or [(0, 0)], np.int64) for row in rows]
         return Located(ids, spans, ids.lengths >= self._most)
@@ -132,8 +133,8 @@ class EncoderTokenizer:
         settings = self._settings
         texts = strip_markup(texts, settings.strip_html, settings.strip_urls, settings.strip_emails)
         # The tokeniser would read all of an enormous text before cutting it.
-        texts = pc.utf8_slice_codeunits(texts, 0, self._most * _MOST_CHARACTERS_A_TOKEN)
-        return _as_ragged([encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts.to_pylist())])
+        texts = pc.utf8_slice_codeunits(texts, 0, self.most_characters)
+        return _as_ragged([encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts.to_pylist())])
 
 
 def _as_ragged(rows: list[list[int]]) -> Ragged:

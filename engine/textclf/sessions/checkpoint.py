@@ -87,6 +87,7 @@ def read_card(session: Session) -> ModelCard:
 @contextmanager
 def _reading_checkpoint(session: Session) -> Iterator[None]:
     if not session.has_model():
+        session.refuse_lost_trial()
         running = session.is_running()
         cause = f"{session.name} " + (
             "has not finished an epoch yet" if running else "ended before its first epoch"

@@ -20,6 +20,7 @@ from textclf.sessions.liveness import is_held
 FORMAT_VERSION = 1
 MANIFEST = "session.json"
 SEARCH_LOG = "search.jsonl"
+RECEIPT = "textclf-export.json"  # Lists an export's files, which are all that a later one may delete.
 MAX_NAME_BYTES = 120
 RecordT = TypeVar("RecordT", bound=Record)
 
@@ -128,6 +129,10 @@ class Session:
 
     def has_model(self) -> bool:
         return self.checkpoint_file.exists()
+
+    def is_bundle(self) -> bool:
+        """An export that holds a session's model and nothing else."""
+        return os.path.exists(self.path / RECEIPT)  # noqa: PTH110 - False for a colleague's.
 
     def has_trials(self) -> bool:
         """Whether it is the winner, or the best so far, of a search whose other trials lie beside it."""

@@ -56,22 +56,27 @@ class SessionStore:
         """Every session, newest first."""
         folders = self.root.glob("[!.]*")
         # os.path says False where pathlib would raise: a colleague's sessions are not ours to look into.
-        found = [_listing(Session(folder)) for folder in folders if os.path.exists(folder / MANIFEST)]  # noqa: PTH110
+        sessions = (Session(folder) for folder in folders if os.path.exists(folder / MANIFEST))  # noqa: PTH110
+        found = [_listing(session) for session in sessions if not session.is_bundle()]
         return sorted(found, key=lambda listing: listing.created, reverse=True)
 
     def open(self, reference: PathLike, *, finished: bool = False) -> Session:
-        """Find a session by name, path or `latest`, which `finished` limits to finished runs.
+        """Find a session by name, path or `latest`, which `finished` limits to finished runs."""
+        session = self._latest(finished) if reference == "latest" else self._named(reference)
+        if session.is_bundle():
+            cause = f"{session.name} is a bundle, which only predicts"
+            raise SessionError("Not a session", cause, "Use the session that it came from.")
+        return session
 
-        `finished` is for those who need a model, so it also refuses a trial that has lost its own.
-        """
-        if reference == "latest":
-            return self._latest(finished)
+    def open_model(self, reference: PathLike) -> Session:
+        """Anything that can predict: a session, or an exported bundle."""
+        return self._latest(finished=True) if reference == "latest" else self._named(reference)
+
+    def _named(self, reference: PathLike) -> Session:
         for folder in (self.root / reference, Path(reference).expanduser()):
             if (folder / MANIFEST).exists():
                 session = Session(Path(os.path.normpath(folder.absolute())))
                 session.manifest  # noqa: B018 - Refuses a damaged or newer session now.
-                if finished:
-                    session.refuse_lost_trial()
                 return session
         advice = "`textclf-tui sessions` lists them."
         raise SessionError("No such session", f"{os.fspath(reference)} (looked in {self.root})", advice)

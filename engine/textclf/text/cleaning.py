@@ -15,19 +15,19 @@ _FENCED = re.compile(f"{_FENCE}([^{_FENCE}]*){_FENCE}")
 
 
 def strip_markup(texts: Strings, html: bool, urls: bool, emails: bool) -> Strings:
-    for pattern in _patterns(html, urls, emails):
+    for pattern in markup_patterns(html, urls, emails):
         texts = pc.replace_substring_regex(texts, pattern, " ")
     return texts
 
 
 def blank_markup(texts: list[str], html: bool, urls: bool, emails: bool) -> list[str]:
     """With a space for each character that `strip_markup` drops, so that the rest keep their places."""
-    for pattern in _patterns(html, urls, emails):
+    for pattern in markup_patterns(html, urls, emails):
         unfenced = strings([text.replace(_FENCE, "\ufffd") for text in texts])
         fenced = pc.replace_substring_regex(unfenced, pattern, f"{_FENCE}\\0{_FENCE}").to_pylist()
         texts = [_FENCED.sub(lambda match: " " * len(match[1]), text) for text in fenced]
     return texts
 
 
-def _patterns(html: bool, urls: bool, emails: bool) -> list[str]:
+def markup_patterns(html: bool, urls: bool, emails: bool) -> list[str]:
     return [pattern for wanted, pattern in ((html, _HTML), (urls, _URL), (emails, _EMAIL)) if wanted]

@@ -30,17 +30,17 @@ BLOCK_ROWS = 20_000
 # Scripts written without spaces get a token a character, each with its combining marks.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Yi}\p{Line_Break=Complex_Context}]"
 _LETTERS = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]+|(?={UNSPACED})\X"
-_TOKEN = {
+TOKEN = {
     "unicode": regex.compile(rf"[\w--{UNSPACED}]+|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1),
     "words": regex.compile(rf"[\w--{UNSPACED}]+|(?={UNSPACED})\X", regex.V1),
     "letters": regex.compile(_LETTERS, regex.V1),
     "joined_letters": regex.compile(_LETTERS, regex.V1),
 }
-_NOT_LETTER = regex.compile(r"[^\p{L}\p{M}\s]+")
+NOT_LETTER = regex.compile(r"[^\p{L}\p{M}\s]+")
 _PIECE = regex.compile(r"\S+")
-_DIGIT = regex.compile(r"\d")
+DIGIT = regex.compile(r"\d")
 # Curly quotes become straight; soft hyphens and variation selectors do not make a word another word.
-_SAME = str.maketrans("‘’“”", "''\"\"", "\u00ad\ufe0e\ufe0f")
+SAME = str.maketrans("‘’“”", "''\"\"", "\u00ad\ufe0e\ufe0f")
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,11 @@ class Tokenizer(Record):
 
     def normalise(self, text: str) -> str:
         if not text.isascii():
-            text = unicodedata.normalize("NFKC", text.translate(_SAME))
+            text = unicodedata.normalize("NFKC", text.translate(SAME))
         return text.lower() if self.lowercase else text
 
     def change_digits(self, text: str) -> str:
-        return text if self.digits == "keep" else _DIGIT.sub("0" if self.digits == "zero" else "", text)
+        return text if self.digits == "keep" else DIGIT.sub("0" if self.digits == "zero" else "", text)
 
     def tokenise(self, texts: Strings) -> Tokenised:
         positions: dict[str, int] = {}
@@ -114,8 +114,8 @@ class Tokenizer(Record):
         else:
             piece = self.change_digits(piece)
             if self.pattern == "joined_letters":
-                piece = _NOT_LETTER.sub("", piece)
-            tokens = _TOKEN[self.pattern].findall(piece)
+                piece = NOT_LETTER.sub("", piece)
+            tokens = TOKEN[self.pattern].findall(piece)
         return (
             [token for token in tokens if token.lower() not in self.stop_words] if self.stop_words else tokens
         )

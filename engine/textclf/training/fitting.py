@@ -113,6 +113,8 @@ class Fitting:
         probabilities = decision.probabilities(logits)
         scores, loss = score(decision, probabilities, truth), problem.loss(logits, truth.targets)
         value, is_best = self._selection.judge(scores, loss)
+        # Such a model is saved from its last epoch, so its calibration and thresholds must come from there.
+        is_best |= isinstance(self.learner, RefittingLearner)
         if is_best:
             reading = self._plan.dataset.reading
             self._best = ModelCard(epoch=epoch, settings=self._settings, decision=decision, reading=reading)

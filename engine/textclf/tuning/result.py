@@ -1,5 +1,7 @@
 """What `tune` reports: its winner's result, and how the winner was found."""
 
+from pydantic import Field
+
 from textclf.analysis.scores import Record
 from textclf.repeating import Config
 from textclf.sessions import Result, Session, read_result
@@ -17,7 +19,7 @@ class Tuning(Record):
     winner: int  # Its number among the trials.
     command: str  # Trains the winner again.
     trials_folder: str
-    trials: list[Trial]  # The winner first, then by score.
+    trials: list[Trial] = Field(repr=False)  # The winner first, then by score.
     notices: list[str]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from textclf.comparing import Lineup, Panel, compare_sessions, wording
+from textclf.comparing import ComparisonResult, Lineup, Panel, compare_sessions, wording
 from textclf.comparing.classes import common_classes
 from textclf.data import Split, from_memory, make_splits
 from textclf.edits import Editor
@@ -162,7 +162,9 @@ def test_other_splits_are_tested_on_what_they_share_if_that_is_enough(train):
     assert (
         20 <= comparison.outcomes[0].rows < comparison.runs[0].view.test.rows and comparison.outcomes[0].tests
     )
-    assert "not scored on the same rows" in notices(comparison) and not comparison.as_dict()["same_rows"]
+    assert (
+        "not scored on the same rows" in notices(comparison) and not ComparisonResult.of(comparison).same_rows
+    )
     [few] = compare_sessions([train("c", test_share=0.1), train("d", test_share=0.1, seed=1)]).outcomes
     assert not few.tests and "Too few rows" in wording.cautions(few)[0]
 
@@ -209,7 +211,7 @@ def test_runs_without_weights_rows_or_epochs(train, tmp_path):
         assert words in notices(comparison)
     replies = Panel().ask(comparison.runs[:2], "refund the invoice fee")
     assert replies[0].prediction.label == "billing" and replies[1].problem == "No model was kept"
-    json.dumps(comparison.as_dict(), allow_nan=False)
+    json.dumps(ComparisonResult.of(comparison).model_dump(), allow_nan=False)
 
 
 def test_a_session_named_twice_counts_once(train, tmp_path):

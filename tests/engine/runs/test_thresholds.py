@@ -17,7 +17,7 @@ from textclf.sessions import Session, SessionStore, read_result
 from textclf.sessions.checkpoint import Checkpoint, publish_checkpoint, read_checkpoint
 from textclf.sessions.thresholds import OUTDATED, SavedThresholds, write_thresholds
 from textclf.settings import choose_settings
-from textclf.thresholding import NewCheckpointError, Thresholds, clear_thresholds, set_thresholds
+from textclf.thresholding import NewCheckpointError, Thresholds, change_thresholds
 from textclf.training import start_run
 
 EXAMPLE = Path(__file__).parents[3] / "sessions" / "example"
@@ -63,13 +63,13 @@ def test_a_damaged_file_is_an_error_and_not_a_model_without_thresholds(session):
     with pytest.raises(SessionError, match="--clear"):
         Predictor(session)
     assert "Damaged thresholds" in read_result(session).notices[-1]
-    assert clear_thresholds(session).state == "trained"
+    assert change_thresholds(session, clear=True).state == "trained"
 
 
 @pytest.mark.parametrize("model", ["ngram", "hybrid", "cnn", "bilstm", "transformer"])
 def test_predictions_do_what_the_report_says_for_any_recorded_model(model, tmp_path):
     session = Session(shutil.copytree(Path(__file__).parent / "format-1" / model, tmp_path / model))
-    report = set_thresholds(session, Target.of("coverage", 0.5))
+    report = change_thresholds(session, Target.of("coverage", 0.5))
     texts = pq.read_table(session.predictions_file("test"))["text"]
     answered = [bool(answer.label) for answer in Predictor(session).predict(texts)]
     assert report.validation.coverage >= 0.5 and report.test.coverage == sum(answered) / len(answered)
@@ -79,35 +79,35 @@ def test_predictions_do_what_the_report_says_for_any_recorded_model(model, tmp_p
 
 def test_test_rows_play_no_part_in_the_choice(session):
     target = Target.of("precision", 0.9)
-    before = set_thresholds(session, target, save=False)
+    before = change_thresholds(session, target, save=False)
     assert before.state == "unsaved" and not session.thresholds_file.exists()
     session.predictions_file("test").unlink()
-    after = set_thresholds(session, target)
+    after = change_thresholds(session, target)
     assert (after.thresholds, after.test) == (before.thresholds, None)
 
 
 def test_one_label_changes_alone_and_a_value_needs_no_rows(session):
-    before = set_thresholds(session, Target.of("precision", 0.9))
+    before = change_thresholds(session, Target.of("precision", 0.9))
     session.predictions_file("validation").unlink()
-    after = set_thresholds(session, Target.of("threshold", 0.25), ["billing"])
+    after = change_thresholds(session, Target.of("threshold", 0.25), ["billing"])
     assert after.thresholds == before.thresholds | {"billing": 0.25}
     assert after.targets["account"] == before.targets["account"] != after.targets["billing"]
     with pytest.raises(SessionError, match="No validation rows"):
-        set_thresholds(session, Target.of("recall", 0.5))
+        change_thresholds(session, Target.of("recall", 0.5))
 
 
 def test_a_target_out_of_reach_saves_nothing(session):
     weakest = min(read_result(session).validation.per_class.items(), key=lambda pair: pair[1].recall)[0]
     with pytest.raises(SettingsError, match="recall at most"):
-        set_thresholds(session, Target.of("recall", 1), [weakest])
+        change_thresholds(session, Target.of("recall", 1), [weakest])
     assert not session.thresholds_file.exists()
-    assert any("not met" in notice for notice in set_thresholds(session, Target.of("recall", 1)).notices)
+    assert any("not met" in notice for notice in change_thresholds(session, Target.of("recall", 1)).notices)
 
 
 def test_a_resume_outdates_them_and_the_result_says_so(topics_csv):
     first = textclf.train(topics_csv, model="cnn", epochs=1, threads=1)
     session = Session(Path(first.session))
-    set_thresholds(session, Target.of("threshold", 0.99))
+    change_thresholds(session, Target.of("threshold", 0.99))
     earlier = Thresholds(session)
     result = textclf.resume(session, epochs=4)
     assert result.best_epoch > 1
@@ -122,4 +122,4 @@ def test_they_are_not_saved_while_the_run_goes_on(topics_csv, wait_for):
     session = start_run(Source(data=(str(topics_csv),)), settings, SessionStore()).session
     wait_for(session, lambda view: view.best)
     with pytest.raises(SessionError, match="is running"):
-        set_thresholds(session, Target.of("threshold", 0.5))
+        change_thresholds(session, Target.of("threshold", 0.5))

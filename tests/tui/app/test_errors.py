@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import textclf
-from textclf.review import Review
+from textclf.mistakes import SplitReview
 from textclf.sessions.events import Tested as Scored
 from textclf.sessions.files import append_record
 from textclf.sessions.thresholds import read_thresholds
@@ -38,7 +38,7 @@ async def test_a_cell_leads_to_its_rows_and_a_row_to_predict(store, recorded):
         await user.press(*["down"] * labels.index(pair.true), *["right"] * labels.index(pair.predicted), "r")
         await user.sees(f"[{pair.share:.0%}]")
         await user.press("enter")
-        worst = Review.of(session).find(pair.true, pair.predicted)[0]
+        worst = SplitReview.of(session).find(pair.true, pair.predicted)[0]
         await user.sees(f"1 of {pair.rows}", worst.text[:30], percent(worst.confidence))
         await user.press("enter")
         await user.until(lambda: user.app.tab == "predict" and worst.text[:30] in user.screen)
@@ -80,7 +80,7 @@ async def test_a_labels_false_positives_and_misses(store, recorded):
         await user.sees("billing: false positives and misses")
         await user.press("f", "f")
         await user.sees("billing: misses")
-        missed = Review.of(session).find(true="billing")
+        missed = SplitReview.of(session).find(true="billing")
         await user.sees(f"1 of {len(missed)}" if missed else "There are no such rows.")
 
 

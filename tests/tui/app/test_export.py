@@ -3,7 +3,7 @@ import threading
 import pytest
 
 import textclf
-from textclf.export.snapshot import Snapshot
+from textclf.exporting.snapshot import Snapshot
 from textclf_tui.screens.export import ExportDialog
 from tui.app.driving import using
 
@@ -16,9 +16,11 @@ def here(tmp_path, monkeypatch):
 
 
 async def test_enter_writes_a_bundle_and_asks_before_replacing_it(store, saved, here):
-    session = saved(name="[b]old")
+    saved(name="[b]old")
     async with using(store) as user:
-        await user.app.push_screen(ExportDialog(session))
+        await user.press("5")
+        await user.sees("[b]old")
+        await user.press("E")
         await user.sees("Export [b]old", "[b]old-bundle", "Not for cnn.")
         await user.press("enter")
         await user.sees("✓ Wrote", "It answers as the session does")

@@ -66,3 +66,14 @@ def test_the_replay_clock_keeps_within_the_run(saved):
     assert replay.at == replay.timeline.duration and not replay.playing
     replay.toggle()
     assert replay.at == 0 and replay.playing
+
+
+async def test_train_again_fills_the_form_with_a_sessions_settings(store, saved):
+    session = saved(name="old")
+    async with using(store) as user:
+        await user.press("5")
+        await user.sees("old")
+        await user.press("a")
+        await user.sees("The form has the settings of old")
+        assert user.app.tab == "train"
+        assert user.app.settings.model == session.manifest.settings["model"] != "ngram"

@@ -9,16 +9,9 @@ import textclf
 from textclf.sessions import Session
 from textclf.sessions.events import Tested as Scored
 from textclf.sessions.files import append_record
-from textclf_tui.cli.evaluate_command import evaluate
-from textclf_tui.cli.group import commands
 from topics import write_rows
 
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.fixture(autouse=True)
-def own_evaluate(monkeypatch):  # Can go once group.py lists evaluate_command's.
-    monkeypatch.setitem(commands.commands, "evaluate", evaluate)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from textclf.data.source import Source
+from textclf_tui.cli.completing import PATH
 from textclf_tui.cli.console import note, print_json, print_table, say
 from textclf_tui.cli.options import DataCommand, edits_option, json_option, sessions_option, source_options
 from textclf_tui.display import MISSING, percent, shown
@@ -31,14 +32,16 @@ _TITLES = {
 
 
 @click.command(cls=DataCommand, epilog="Example: textclf-tui audit tickets.csv --output findings.csv")
-@click.argument("data", nargs=-1, required=True)
+@click.argument("data", type=PATH, nargs=-1, required=True)
 @click.option(
     "--show",
     type=click.IntRange(0),
     metavar="N",
     help=f"How many findings of each kind to print.  [default: 10 labels, {MOST_GROUPS} groups]",
 )
-@click.option("--output", metavar="FILE", help="Write the findings to a .csv, .tsv, .jsonl or .parquet file.")
+@click.option(
+    "--output", type=PATH, metavar="FILE", help="Write the findings to a .csv, .tsv, .jsonl or .parquet file."
+)
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Of the splits and folds."
 )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from textclf_tui.cli.completing import SESSION
 from textclf_tui.cli.console import print_json
 from textclf_tui.cli.options import json_option, sessions_option
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog='Example: textclf-tui compare tickets-ngram-1 latest --prompt "my parcel is late"')
-@click.argument("session", nargs=-1, metavar="SESSION SESSION...")
+@click.argument("session", nargs=-1, type=SESSION, metavar="SESSION SESSION...")
 @click.option("--prompt", "prompts", multiple=True, metavar="TEXT", help="A text for all of them to answer.")
 @click.option(
     "--rows",
@@ -43,12 +44,10 @@ def compare(
     from textclf import comparing
 
     comparison, most = comparing.compare_sessions(sessions), None if rows < 0 else rows
-    panel = comparing.Panel() if prompts else None
-    replies = [(text, panel.ask(comparison.runs, text)) for text in prompts if panel]
     if as_json:
-        asked = [{"text": text, "answers": [reply.as_dict() for reply in each]} for text, each in replies]
-        print_json(comparison.as_dict(most) | {"prompts": asked})
+        print_json(comparing.ComparisonResult.of(comparison, prompts, most).model_dump())
         return
     from textclf_tui.cli.comparison import print_comparison
 
+    replies = [(asked.text, asked.answers) for asked in comparing.ask_all(comparison, prompts)]
     print_comparison(comparison, replies, most, curves)

@@ -58,7 +58,7 @@ MODEL, RECIPE, SETTING = Completed(_models), Completed(_recipes), Completed(_set
 DEVICE = Completed(lambda _: ("auto", "cpu", "cuda", "mps"))
 
 
-@click.command(epilog='Example: eval "$(textclf-tui completion bash)"')
+@click.command(epilog="Example: textclf-tui completion bash >> ~/.bashrc")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:

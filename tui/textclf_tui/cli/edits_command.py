@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from textclf.sessions import SessionStore
 
 
-@click.command(cls=DataCommand, epilog="Example: textclf-tui edits tickets.csv --output corrected.csv")
+@click.command(cls=DataCommand, epilog="Example: textclf-tui edits tickets.csv --output corrected.parquet")
 @click.argument("data", nargs=-1, required=True, type=PATH)
 @click.option(
     "--output", type=PATH, metavar="FILE", help="Write DATA as edited to .csv, .tsv, .jsonl or .parquet."

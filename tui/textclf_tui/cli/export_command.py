@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from textclf.export.formats import FORMATS, format_of
+from textclf.exporting.formats import FORMATS, format_of
+from textclf_tui.cli.completing import SESSION
 from textclf_tui.cli.console import note, print_json, say
 from textclf_tui.cli.options import json_option, sessions_option
 from textclf_tui.export_summary import summary
@@ -19,7 +20,7 @@ _FORMATS = "\n".join(f"{name:8}{each.summary}" for name, each in FORMATS.items()
 @click.command(
     epilog=f"\b\n{_FORMATS}\n\nExample: textclf-tui export latest --format onnx --output served-model"
 )
-@click.argument("session")
+@click.argument("session", type=SESSION)
 @click.option(
     "--format",
     type=click.Choice(list(FORMATS), case_sensitive=False),
@@ -42,11 +43,11 @@ def export(
         raise click.UsageError(f"Give --format: one of {', '.join(FORMATS)}.")
     if output == "-":
         raise click.UsageError("An export is a file or a folder, so --output cannot be -.")
-    opened = store.open(session, finished=session == "latest")  # A trial that lost still has curves.
+    opened = store.open(session, finished=True)
     if session == "latest":
         note(f"Session {opened.name}")
 
-    from textclf.export import export_session
+    from textclf.exporting import export_session
 
     def progress(phase: str) -> None:
         if sys.stderr.isatty():

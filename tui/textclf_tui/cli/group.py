@@ -4,8 +4,22 @@ from difflib import get_close_matches
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
-from textclf_tui.cli import data_commands, model_commands, session_commands, train_command
+from textclf_tui.cli import (
+    audit_command,
+    compare_command,
+    completing,
+    data_commands,
+    edits_command,
+    evaluate_command,
+    export_command,
+    predict_command,
+    session_commands,
+    threshold_command,
+    train_command,
+    tune_command,
+)
 
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -13,6 +27,9 @@ _OWN_OPTIONS = ("--help", "-h", "--version")
 class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, args if ctx.resilient_parsing else self._command_first(args))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem[str]]:
+        return super().shell_complete(ctx, incomplete) or completing.offer((), incomplete, paths=True)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -47,8 +64,14 @@ for command in (
     session_commands.open_workbench,
     data_commands.inspect,
     train_command.train,
-    model_commands.predict,
-    model_commands.evaluate,
+    predict_command.predict,
+    evaluate_command.evaluate,
+    threshold_command.threshold,
+    audit_command.audit,
+    edits_command.edits,
+    compare_command.compare,
+    tune_command.tune,
+    export_command.export,
     session_commands.sessions,
     session_commands.replay,
     session_commands.attach,
@@ -56,5 +79,6 @@ for command in (
     session_commands.stop,
     train_command.settings,
     data_commands.fetch,
+    completing.completion,
 ):
     commands.add_command(command)

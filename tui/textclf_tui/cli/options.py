@@ -1,7 +1,7 @@
 """Options that several commands share. Those for reading data are made from the engine's `ReadOptions`."""
 
 import csv
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Any, get_args, get_origin
 
@@ -15,6 +15,9 @@ _METAVARS = {"text": "COLUMN", "label": "COLUMN", "classes": "A,B", "limit": "N"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
 device_option = click.option("--device", type=DEVICE, metavar="D", help="auto, cpu, mps, cuda or cuda:N.")
+seed_option = click.option(
+    "--seed", type=int, metavar="N", help="Fixes the splits and all else that is random."
+)
 edits_option = click.option(
     "--edits",
     type=PATH,
@@ -87,6 +90,17 @@ def source_options(*, splits: bool = False) -> Callable[[Command], Command]:
         return with_source
 
     return decorate
+
+
+def given_settings(pairs: Sequence[str], flags: Mapping[str, object]) -> dict[str, object]:
+    """From `--set KEY=VALUE`, and from the settings that have options of their own."""
+    given: dict[str, object] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.UsageError(f"--set takes KEY=VALUE, not {pair}.")
+        given[key.strip().replace("-", "_")] = value.strip()
+    return given | {key: flag for key, flag in flags.items() if flag is not None}
 
 
 def _split_commas(names: str) -> list[str]:

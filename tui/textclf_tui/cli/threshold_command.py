@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from textclf_tui.cli.completing import SESSION
 from textclf_tui.cli.console import note, print_json, say
 from textclf_tui.cli.options import json_option, sessions_option
 
 if TYPE_CHECKING:
-    from textclf.analysis.targets import Aim, ThresholdReport
+    from textclf.analysis.targets import ThresholdReport
     from textclf.sessions import SessionStore
 
 STATES = {
@@ -19,7 +20,7 @@ STATES = {
 
 
 @click.command(epilog="Example: textclf-tui threshold latest --precision 0.95")
-@click.argument("session")
+@click.argument("session", type=SESSION)
 @click.argument("value", required=False)
 @click.option("--precision", metavar="P", help="Give a label only where it is right this often.")
 @click.option("--recall", metavar="R", help="Find this share of a label's rows.")
@@ -49,30 +50,19 @@ def threshold(
     from textclf.analysis.targets import Target
     from textclf.errors import SettingsError
 
-    asked: dict[Aim, str | None] = {
-        "threshold": value,
-        "precision": precision,
-        "recall": recall,
-        "coverage": coverage,
-    }
     try:
-        targets = [Target.of(aim, text) for aim, text in asked.items() if text is not None]
+        target = Target.one_of(value, precision, recall, coverage, clear=clear)
     except SettingsError as error:
         raise click.UsageError(str(error)) from None
-    if len(targets) + clear > 1:
-        raise click.UsageError("Give only one of VALUE, --precision, --recall, --coverage and --clear.")
-    if (labels or dry_run) and not targets:
+    if (labels or dry_run) and not target:
         raise click.UsageError("--for and --dry-run need VALUE or a target, such as --precision 0.95.")
     opened = store.open(session, finished=True)
     if session == "latest":
         note(f"Session {opened.name}")
 
-    from textclf.thresholding import Thresholds, clear_thresholds, set_thresholds
+    from textclf.thresholding import change_thresholds
 
-    if targets:
-        report = set_thresholds(opened, targets[0], labels, save=not dry_run)
-    else:
-        report = clear_thresholds(opened) if clear else Thresholds(opened).report()
+    report = change_thresholds(opened, target, labels, save=not dry_run, clear=clear)
     if as_json:
         print_json({"session": str(opened.path), **report.model_dump()})
     else:

@@ -12,7 +12,9 @@ from textclf_tui.cli.options import (
     DataCommand,
     device_option,
     edits_option,
+    given_settings,
     json_option,
+    seed_option,
     sessions_option,
     source_options,
 )
@@ -42,7 +44,7 @@ def _read_config(ctx: click.Context, option: click.Parameter, path: str | None) 
 @_model_option
 @_recipe_option
 @click.option("--epochs", type=int, metavar="N", help="Most passes over the training rows.")
-@click.option("--seed", type=int, metavar="N", help="Fixes the splits and all else that is random.")
+@seed_option
 @device_option
 @_devices_option
 @click.option("--set", "pairs", multiple=True, type=SETTING, metavar="KEY=VALUE", help="Any other setting.")
@@ -77,8 +79,7 @@ def train(
         raise click.UsageError("Give DATA to train on, such as `sample`, or a --config that names it.")
     if or_resume and not name:
         raise click.UsageError("--resume needs --name.")
-    given = _parse_pairs(pairs) | {key: flag for key, flag in flags.items() if flag is not None}
-    chosen, edits = config.settings_under(given), edits or config.edits_for(source)
+    chosen, edits = config.settings_under(given_settings(pairs, flags)), edits or config.edits_for(source)
 
     from textclf.training.claiming import NothingToResumeError, claim_named, claim_new
     from textclf_tui.cli.running import report, run_claimed
@@ -127,13 +128,3 @@ def settings(model: str | None, recipe: str | None, as_json: bool) -> None:
         say()
     rows = [(info.name, info.default, info.explanation) for info in infos]
     print_table(("Setting", recipe or chosen.model, ""), rows, text_columns=3)
-
-
-def _parse_pairs(pairs: tuple[str, ...]) -> dict[str, object]:
-    parsed: dict[str, object] = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise click.UsageError(f"--set takes KEY=VALUE, not {pair}.")
-        parsed[key.strip().replace("-", "_")] = value.strip()
-    return parsed

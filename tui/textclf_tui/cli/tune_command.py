@@ -13,11 +13,12 @@ from textclf_tui.cli.options import (
     DataCommand,
     device_option,
     edits_option,
+    given_settings,
     json_option,
+    seed_option,
     sessions_option,
     source_options,
 )
-from textclf_tui.cli.train_command import _parse_pairs
 
 if TYPE_CHECKING:
     from textclf.sessions import SessionStore
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     help="Search only this model; repeat for more.",
 )
 @click.option("--trials", type=int, metavar="N", help="End after this many trials, if that comes first.")
-@click.option("--seed", type=int, metavar="N", help="Fixes the splits and all else that is random.")
+@seed_option
 @device_option
 @click.option(
     "--set",
@@ -69,8 +70,7 @@ def tune(
     from textclf_tui.cli.leaderboard import follow_search, print_search_result
     from textclf_tui.hangup import surviving_hangup
 
-    fixed = _parse_pairs(pairs) | {key: flag for key, flag in flags.items() if flag is not None}
-    request = tuning.choose_request(budget, models, fixed, trials)
+    request = tuning.choose_request(budget, models, given_settings(pairs, flags), trials)
     with surviving_hangup():
         search = tuning.start_search(source, request, store, name, edits, began)
         try:

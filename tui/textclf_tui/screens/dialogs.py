@@ -32,6 +32,7 @@ class Dialog(ModalScreen[ResultT | None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "Close"),
+        Binding("ctrl+q", "app.quit", show=False),
         Binding("left", "app.focus_previous", show=False),
         Binding("right", "app.focus_next", show=False),
     ]

@@ -12,9 +12,9 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static
 
 from textclf.errors import TextclfError
-from textclf.export import FORMATS, Exported, export_session, format_of
-from textclf.export.destination import OutputExistsError
-from textclf.export.formats import choose_format
+from textclf.exporting import FORMATS, Exported, export_session, format_of
+from textclf.exporting.destination import OutputExistsError
+from textclf.exporting.formats import choose_format
 from textclf.sessions import Session
 from textclf_tui.display import duration
 from textclf_tui.export_summary import summary

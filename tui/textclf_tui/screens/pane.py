@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from textual.containers import Container
 
+from textclf.sessions import Session
 from textclf_tui.open_run import OpenRun
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ class Pane(Container, can_focus=True):
     """One tab's content. Its `BINDINGS`, and those of its focused widget, fill the key bar and the help.
 
     A binding's description is its name in the key bar, and its tooltip is its line in the help.
-    The app keeps these keys: 1 to 6, F1 to F6, t, y, q, ?, its ctrl keys, and escape unless a pane binds it.
+    The app keeps these keys: 1 to 6, F1 to F7, t, y, q, E, ?, its ctrl keys, and escape unless it is bound.
     """
 
     keys_in_order = False  # Finish each key's work before the next key is read: see `key_order`.
@@ -29,9 +30,14 @@ class Pane(Container, can_focus=True):
     async def ready_for_key(self) -> None:
         """With `keys_in_order`, the next key waits for this."""
 
-    def text_to_copy(self) -> str:
+    def session_at_hand(self) -> Session | None:
+        """The one to export, or whose path to copy."""
         run = self.workbench.runs.open
-        return str(run.session.path) if run else ""
+        return run.session if run else None
+
+    def text_to_copy(self) -> str:
+        session = self.session_at_hand()
+        return str(session.path) if session else ""
 
     def entered(self) -> None:
         """Called each time the pane's tab is chosen. Override it to choose what gets the focus."""

@@ -49,6 +49,8 @@ class SessionsScreen(Pane):
         Binding("u", "unmark", "Unmark", tooltip="Take every mark off", show=False),
         Binding("r", "replay", "Replay", tooltip="Play the run back as it happened"),
         Binding("c", "go_on", "Continue", tooltip="Resume the run, or train it for more epochs"),
+        Binding("E", "app.export", "Export", tooltip="Export the model, a report or the settings"),
+        Binding("a", "train_again", "Again", tooltip="Fill the Train form with this run's settings"),
         Binding("n", "rename", "Rename", tooltip="Rename the session"),
         Binding("d,delete", "delete", "Delete", tooltip="Delete the session, after asking"),
     ]
@@ -94,10 +96,11 @@ class SessionsScreen(Pane):
     def show_run(self, run: OpenRun | None) -> None:
         self._table.redraw()
 
+    def session_at_hand(self) -> Session | None:
+        return self.selected.session if self.selected and not self.comparison else None
+
     def text_to_copy(self) -> str:
-        if self.comparison:
-            return self.comparison.text_to_copy()
-        return str(self.selected.session.path) if self.selected else ""
+        return self.comparison.text_to_copy() if self.comparison else super().text_to_copy()
 
     def reload(self) -> None:
         def failed(error: TextclfError) -> None:
@@ -111,7 +114,7 @@ class SessionsScreen(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.comparison or self.selected is None:
-            return action not in ("open", "mark", "compare", "unmark", "replay", "go_on", "rename", "delete")
+            return not any(isinstance(key, Binding) and key.action == action for key in self.BINDINGS)
         if action == "go_on":
             return (
                 self.selected.status.state not in ACTIVE_STATES and not self.workbench.runs.trainer.starting
@@ -170,6 +173,10 @@ class SessionsScreen(Pane):
     def action_replay(self) -> None:
         if listing := self.selected:
             self._open(listing, "train", replay_speed=1)
+
+    async def action_train_again(self) -> None:
+        if listing := self.selected:
+            await self.workbench.train_again(listing.session)
 
     def action_go_on(self) -> None:
         if not (listing := self.selected):

@@ -65,17 +65,19 @@ class KeyBar(LineView):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
 
     def draw(self, width: int, height: int) -> list[Content]:
-        hints: dict[str, tuple[bool, Content]] = {}
+        near: dict[str, Content] = {}
+        always: dict[str, Content] = {}
         for _, binding, enabled, _ in self.screen.active_bindings.values():
-            if binding.show and enabled and binding.description not in hints:
-                hints[binding.description] = (binding.id == "always", self._hint(binding))
-        right = GAP.join(hint for always, hint in hints.values() if always)
-        room = width - right.cell_length - 2
+            if binding.show and enabled and binding.description not in near | always:
+                (always if binding.id == "always" else near)[binding.description] = self._hint(binding)
+        room = width - GAP.join(always.values()).cell_length - 2
         left = Content()
-        for always, hint in hints.values():
-            if not always and left.cell_length + hint.cell_length + GAP.cell_length <= room:
+        for hint in near.values():
+            if left.cell_length + hint.cell_length + GAP.cell_length <= room:
                 left += hint + GAP
-        return [Content.assemble(" ", fitted(left, room), right)]
+            elif "Help" in always:
+                always["Help"] = key_hint("?", "More", "app.help")
+        return [Content.assemble(" ", fitted(left, room), GAP.join(always.values()))]
 
     def _hint(self, binding: Binding) -> Content:
         key = self.app.get_key_display(binding)

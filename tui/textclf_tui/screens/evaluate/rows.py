@@ -21,7 +21,7 @@ from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import hinted, plain, set_titles, widest
 
 if TYPE_CHECKING:
-    from textclf.review import Found, Review
+    from textclf.mistakes import Found, SplitReview
 
 Kind = Literal["mistakes", "false positives", "misses"]
 NEXT_KIND: dict[Kind, Kind] = {
@@ -40,7 +40,7 @@ class Wanted:
     label: str | None = None
     kind: Kind = "mistakes"
 
-    def find(self, review: Review) -> Found:
+    def find(self, review: SplitReview) -> Found:
         if self.label is None:
             return review.find(*self.cell or ())
         if self.kind == "mistakes":

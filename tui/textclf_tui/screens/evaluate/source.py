@@ -14,7 +14,7 @@ from textclf_tui.screens.evaluate.splits import Scored
 from textclf_tui.widgets.text import hinted, key_hint, plain
 
 if TYPE_CHECKING:
-    from textclf.review import Review
+    from textclf.mistakes import SplitReview
 
 Colour = Callable[[str], str]
 BACK = key_hint("esc", "go back", "app.simulate_key('escape')")
@@ -23,16 +23,16 @@ BACK = key_hint("esc", "go back", "app.simulate_key('escape')")
 class RowSource:
     def __init__(self, session: Session, scored: Scored, colour: Colour) -> None:
         self.session, self.scored, self.colour = session, scored, colour
-        self._review: Review | None = None
+        self._review: SplitReview | None = None
         self._reading = threading.Lock()
 
-    def review(self) -> Review:
+    def review(self) -> SplitReview:
         """Slow the first time: not for the app's thread."""
-        from textclf.review import Review
+        from textclf.mistakes import SplitReview
 
         with self._reading:
             if self._review is None:
-                self._review = Review.of(self.session, self.scored.split, self.scored.epoch)
+                self._review = SplitReview.of(self.session, self.scored.split, self.scored.epoch)
             return self._review
 
 

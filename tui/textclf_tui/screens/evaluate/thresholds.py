@@ -144,9 +144,9 @@ class ThresholdControl(Vertical):
             return
 
         def clear() -> object:
-            from textclf.thresholding import clear_thresholds
+            from textclf.thresholding import change_thresholds
 
-            return clear_thresholds(source.session)
+            return change_thresholds(source.session, clear=True)
 
         def answered(choice: str | None) -> None:
             if choice:

@@ -87,6 +87,9 @@ class TrainScreen(RunPane):
         elif self.has_class("-board"):
             self._show_board(False)
 
+    def session_at_hand(self) -> Session | None:
+        return self.leaderboard.selected_session() if self.has_class("-board") else super().session_at_hand()
+
     def text_to_copy(self) -> str:
         return self.leaderboard.command() if self.has_class("-board") else super().text_to_copy()
 
@@ -150,12 +153,7 @@ class TrainScreen(RunPane):
         self._show_board(True)
 
     def action_train_again(self) -> None:
-        run = self.workbench.runs.open
-        if (
-            session := self.leaderboard.selected_session()
-            if self.has_class("-board")
-            else run and run.session
-        ):
+        if session := self.session_at_hand():
             self.load_settings_of(session)
 
     def action_tune(self) -> None:
