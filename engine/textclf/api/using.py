@@ -38,7 +38,7 @@ def evaluate(
 
     `errors` adds that many of the most confident mistakes: those that miss `true`, or give `predicted`.
     """
-    from textclf.evaluation import evaluate_session
+    from textclf.evaluating.whole import evaluate_session
 
     opened = SessionStore(sessions).open(session, finished=True)
     given = None if data is None else given_data(data, labels, options)
@@ -61,7 +61,7 @@ def threshold(
 
     Predictions follow what is saved. With no value or target, it reports what is saved.
     """
-    from textclf.thresholding import change_thresholds
+    from textclf.evaluating.thresholding import change_thresholds
 
     target = Target.one_of(value, precision, recall, coverage, clear=clear)
     named = [labels] if isinstance(labels, str) else labels

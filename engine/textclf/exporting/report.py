@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from textclf.data.arrays import to_numpy
 from textclf.errors import SessionError
+from textclf.evaluating.mistakes import SplitReview
 from textclf.exporting.figures import confusion_matrix, ranking_charts, training_charts
 from textclf.exporting.job import Job
 from textclf.exporting.templating import render
-from textclf.mistakes import SplitReview
 from textclf.sessions import RunView, Session, Timeline, read_result
 from textclf.sessions.checkpoint import read_card
 from textclf.sessions.events import SplitName

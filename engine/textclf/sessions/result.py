@@ -74,7 +74,7 @@ def read_result(session: Session) -> Result:
 def _saved_thresholds(session: Session) -> tuple[ThresholdReport | None, list[str]]:
     if not session.thresholds_file.exists():
         return None, []
-    from textclf.thresholding import Thresholds  # It needs NumPy, which most results do without.
+    from textclf.evaluating.thresholding import Thresholds  # It needs NumPy, which most results do without.
 
     try:
         return Thresholds(session).report(), []

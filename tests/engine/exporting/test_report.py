@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from textclf.analysis.targets import Target
+from textclf.evaluating.mistakes import SplitReview
+from textclf.evaluating.thresholding import Thresholds
 from textclf.exporting import export_session
 from textclf.exporting.figures import MOST_CONFUSED_CLASSES, Axis
-from textclf.mistakes import SplitReview
 from textclf.sessions import Timeline, events, read_result
 from textclf.sessions.files import append_record
-from textclf.thresholding import Thresholds
 from topics import topic_rows
 
 HOSTILE = [

@@ -10,7 +10,7 @@ from engine.analysis.problems import drawn
 from textclf.analysis.metrics import score
 from textclf.analysis.problem import Truth
 from textclf.errors import SessionError, SettingsError
-from textclf.mistakes import SplitReview
+from textclf.evaluating.mistakes import SplitReview
 from textclf.sessions import Session, read_result
 from textclf.sessions.rows import ScoredRows
 

@@ -12,12 +12,12 @@ import textclf
 from textclf.analysis.targets import Target
 from textclf.data import RowWriter, Source
 from textclf.errors import SessionError, SettingsError
+from textclf.evaluating.thresholding import NewCheckpointError, Thresholds, change_thresholds
 from textclf.prediction import Predictor
 from textclf.sessions import Session, SessionStore, read_result
 from textclf.sessions.checkpoint import Checkpoint, publish_checkpoint, read_checkpoint
 from textclf.sessions.thresholds import OUTDATED, SavedThresholds, write_thresholds
 from textclf.settings import choose_settings
-from textclf.thresholding import NewCheckpointError, Thresholds, change_thresholds
 from textclf.training import start_run
 
 EXAMPLE = Path(__file__).parents[3] / "sessions" / "example"

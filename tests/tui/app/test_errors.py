@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import textclf
-from textclf.mistakes import SplitReview
+from textclf.evaluating.mistakes import SplitReview
 from textclf.sessions.events import Tested as Scored
 from textclf.sessions.files import append_record
 from textclf.sessions.thresholds import read_thresholds

@@ -35,7 +35,7 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Show a session's scores, or score it on DATA."""
-    from textclf.evaluation import evaluate_session
+    from textclf.evaluating.whole import evaluate_session
     from textclf_tui.cli.report import print_result
 
     opened = store.open(session, finished=True)

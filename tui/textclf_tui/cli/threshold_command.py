@@ -60,7 +60,7 @@ def threshold(
     if session == "latest":
         note(f"Session {opened.name}")
 
-    from textclf.thresholding import change_thresholds
+    from textclf.evaluating.thresholding import change_thresholds
 
     report = change_thresholds(opened, target, labels, save=not dry_run, clear=clear)
     if as_json:

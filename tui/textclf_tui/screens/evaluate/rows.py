@@ -21,7 +21,7 @@ from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import hinted, plain, set_titles, widest
 
 if TYPE_CHECKING:
-    from textclf.mistakes import Found, SplitReview
+    from textclf.evaluating.mistakes import Found, SplitReview
 
 Kind = Literal["mistakes", "false positives", "misses"]
 NEXT_KIND: dict[Kind, Kind] = {

@@ -14,7 +14,7 @@ from textclf_tui.screens.evaluate.splits import Scored
 from textclf_tui.widgets.text import hinted, key_hint, plain
 
 if TYPE_CHECKING:
-    from textclf.mistakes import SplitReview
+    from textclf.evaluating.mistakes import SplitReview
 
 Colour = Callable[[str], str]
 BACK = key_hint("esc", "go back", "app.simulate_key('escape')")
@@ -28,7 +28,7 @@ class RowSource:
 
     def review(self) -> SplitReview:
         """Slow the first time: not for the app's thread."""
-        from textclf.mistakes import SplitReview
+        from textclf.evaluating.mistakes import SplitReview
 
         with self._reading:
             if self._review is None:

@@ -27,7 +27,7 @@ from textclf_tui.widgets.table import Table
 from textclf_tui.widgets.text import plain, set_titles
 
 if TYPE_CHECKING:
-    from textclf.thresholding import Choice, Thresholds
+    from textclf.evaluating.thresholding import Choice, Thresholds
 
 _ENDS = (0, 0.001, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.075)  # Finer there, where most probabilities are.
 STEPS = sorted({*_ENDS, *(n / 20 for n in range(2, 19)), *(round(1 - end, 3) for end in _ENDS)})
@@ -131,7 +131,7 @@ class ThresholdControl(Vertical):
             self._show_choice()
 
         def failed(error: TextclfError) -> None:
-            from textclf.thresholding import NewCheckpointError
+            from textclf.evaluating.thresholding import NewCheckpointError
 
             self.app.push_screen(dialogs.ErrorDialog(error))
             if isinstance(error, NewCheckpointError) and self._source:
@@ -144,7 +144,7 @@ class ThresholdControl(Vertical):
             return
 
         def clear() -> object:
-            from textclf.thresholding import change_thresholds
+            from textclf.evaluating.thresholding import change_thresholds
 
             return change_thresholds(source.session, clear=True)
 
@@ -177,7 +177,7 @@ class ThresholdControl(Vertical):
 
     def _read(self, source: RowSource) -> None:
         def read(_: Cancelled) -> tuple[Thresholds, Outcome]:
-            from textclf.thresholding import Thresholds
+            from textclf.evaluating.thresholding import Thresholds
 
             source.review()  # It fails where the scores in view are not the checkpoint's, as in a replay.
             thresholds = Thresholds(source.session)
@@ -222,7 +222,7 @@ class ThresholdControl(Vertical):
         self.refresh_bindings()
 
     def _show_choice(self) -> None:
-        from textclf.thresholding import doubts
+        from textclf.evaluating.thresholding import doubts
 
         thresholds, choice, outcome = self._thresholds, self._choice, self.outcome
         if not (self._source and thresholds and choice and outcome):

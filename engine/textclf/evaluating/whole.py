@@ -24,11 +24,11 @@ def evaluate_session(
     if errors is not None and errors < 0:
         raise SettingsError("Bad number of errors", str(errors), "Give 0 or more.")
     if errors or true is not None or predicted is not None:
-        from textclf.mistakes import ErrorQuery
+        from textclf.evaluating.mistakes import ErrorQuery
 
         query = ErrorQuery(errors or USUAL_ERRORS, true, predicted)
     if data is not None:
-        from textclf.scoring_anew import evaluate_on
+        from textclf.evaluating.scoring_anew import evaluate_on
 
         return evaluate_on(session, data, device, query)
     result = read_result(session)

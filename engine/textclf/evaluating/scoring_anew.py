@@ -7,12 +7,12 @@ from textclf.data.reading import counted, listing
 from textclf.edits.finding import with_class_edits
 from textclf.edits.records import EditLog
 from textclf.errors import DataError
-from textclf.mistakes import ErrorQuery, SplitReview
+from textclf.evaluating.mistakes import ErrorQuery, SplitReview
+from textclf.evaluating.thresholding import Thresholds
 from textclf.prediction import Predictor
 from textclf.sessions.result import Result, read_result
 from textclf.sessions.rows import ScoredRows, count_trained_rows
 from textclf.sessions.session import Session
-from textclf.thresholding import Thresholds
 
 
 def evaluate_on(
