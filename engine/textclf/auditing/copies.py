@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from textclf.auditing.similarity import NO_MATCH, NearIndex, Shingled
 from textclf.auditing.watching import Progress, Watch
 from textclf.browsing.duplicates import Duplicates
-from textclf.browsing.scanning import Cancelled
+from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, Splits
 from textclf.data.arrays import Indices, Mask
 from textclf.training.cpu import usable_cores
@@ -76,7 +76,7 @@ def find_copies(
     splits: Splits,
     *,
     threads: int = 0,
-    cancelled: Cancelled | None = None,
+    cancelled: Cancelled = None,
     progress: Progress | None = None,
 ) -> CopyReport:
     watch = Watch(cancelled, progress)

@@ -11,7 +11,7 @@ from textclf.auditing.folds import OutOfFold, predict_out_of_fold
 from textclf.auditing.label_report import LabelReport, Likeliest
 from textclf.auditing.noise import Noise, given_among
 from textclf.auditing.watching import Progress, Watch
-from textclf.browsing.scanning import Cancelled
+from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, Splits
 from textclf.data.arrays import Mask
 from textclf.data.reading import counted, listing
@@ -31,7 +31,7 @@ def judge_labels(
     seed: int = 0,
     threads: int = 0,
     reviewed: Mask | None = None,
-    cancelled: Cancelled | None = None,
+    cancelled: Cancelled = None,
     progress: Progress | None = None,
 ) -> LabelReport:
     """Learns from training and validation labels only. Rows that are `reviewed` are not ranked."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from textclf.browsing.scanning import Cancelled, CancelledError
+from textclf.cancelling import Cancelled, stop_if
 
 Progress = Callable[[str, float], None]  # What is being done, and the share of the whole job that is done.
 ItemT = TypeVar("ItemT")
@@ -15,12 +15,11 @@ ResultT = TypeVar("ResultT")
 class Watch:
     """Both may be called from any thread."""
 
-    cancelled: Cancelled | None = None
+    cancelled: Cancelled = None
     progress: Progress | None = None
 
     def check(self) -> None:
-        if self.cancelled and self.cancelled():
-            raise CancelledError("The audit was cancelled")
+        stop_if(self.cancelled)
 
     def checking(self, work: Callable[[ItemT], ResultT]) -> Callable[[ItemT], ResultT]:
         def checked(item: ItemT) -> ResultT:

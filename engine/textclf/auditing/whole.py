@@ -6,7 +6,7 @@ from textclf.auditing.copies import CopyReport, find_copies
 from textclf.auditing.judging import judge_labels
 from textclf.auditing.label_report import LabelReport
 from textclf.auditing.watching import Progress, Watch
-from textclf.browsing.scanning import Cancelled
+from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Splits, make_splits
 from textclf.data.arrays import Mask
 from textclf.edits.finding import NO_EDITS, find_edits, with_edits
@@ -34,7 +34,7 @@ def audit(
     seed: int = 0,
     threads: int = 0,
     reviewed: Mask | None = None,
-    cancelled: Cancelled | None = None,
+    cancelled: Cancelled = None,
     progress: Progress | None = None,
 ) -> Audit:
     watch = Watch(cancelled, progress)

@@ -13,7 +13,8 @@ from textclf.browsing.duplicates import Duplicates
 from textclf.browsing.memory import releasing_memory
 from textclf.browsing.pattern import Pattern
 from textclf.browsing.query import Query, SortKey
-from textclf.browsing.scanning import Cancelled, blocks, never, text_start
+from textclf.browsing.scanning import blocks, text_start
+from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, Splits
 from textclf.data.arrays import Indices, Mask, to_numpy
 
@@ -71,7 +72,7 @@ class Browser:
     def duplicates(self) -> Duplicates:
         return Duplicates.of(self.dataset)
 
-    def select(self, query: Query, cancelled: Cancelled = never) -> Selection:
+    def select(self, query: Query, cancelled: Cancelled = None) -> Selection:
         pattern = Pattern(query) if query.search else None
         wanted = self._filtered(query)
         if pattern:
@@ -127,7 +128,7 @@ class Browser:
         texts = self.dataset.texts
         starts = [
             pc.utf8_lower(pc.utf8_slice_codeunits(block, 0, SORTED_CHARACTERS))
-            for block in blocks(texts, never)
+            for block in blocks(texts, None)
         ]
         table = pa.Table.from_arrays([pa.chunked_array(starts, texts.type), texts], ["start", "text"])
         order = to_numpy(pc.sort_indices(table, [("start", "ascending"), ("text", "ascending")]))

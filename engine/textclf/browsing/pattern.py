@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 import regex
 
 from textclf.browsing.query import Query
-from textclf.browsing.scanning import Cancelled, blocks, never
+from textclf.browsing.scanning import blocks
+from textclf.cancelling import Cancelled
 from textclf.data.arrays import Mask, Strings, strings, to_numpy
 from textclf.errors import SettingsError
 
@@ -38,7 +39,7 @@ class Pattern:
         except (regex.error, RecursionError):
             self._highlighter = None
 
-    def matches(self, texts: Strings, cancelled: Cancelled = never) -> Mask:
+    def matches(self, texts: Strings, cancelled: Cancelled = None) -> Mask:
         found = [np.empty(0, bool)]
         deadline = time.thread_time() + SECONDS_ALLOWED
         for block in blocks(texts, cancelled):

@@ -1,38 +1,24 @@
 """Going through texts in pieces small enough to stop between, and sampling sets too large for that."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
+from textclf.cancelling import Cancelled, stop_if
 from textclf.data import Dataset
 from textclf.data.arrays import Indices, Strings, chunks, keep, to_numpy
 from textclf.data.sampling import stratified_sample
-from textclf.errors import TextclfError
 
 BLOCK_BYTES = 2**20
-Cancelled = Callable[[], bool]
-
-
-class CancelledError(TextclfError):
-    """The caller's `cancelled` returned true."""
-
-
-def never() -> bool:
-    return False
-
-
-def checkpoint(cancelled: Cancelled) -> None:
-    if cancelled():
-        raise CancelledError("Browsing was cancelled")
 
 
 def blocks(texts: Strings, cancelled: Cancelled) -> Iterator[Strings]:
     for chunk in chunks(texts):
         rows = max(1, len(chunk) * BLOCK_BYTES // chunk.nbytes)
         for start in range(0, len(chunk), rows):
-            checkpoint(cancelled)
+            stop_if(cancelled)
             yield chunk.slice(start, rows)
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textclf.browsing.scanning import Cancelled, Sample, checkpoint, never
+from textclf.browsing.scanning import Sample
+from textclf.cancelling import Cancelled, stop_if
 from textclf.data import Dataset
 from textclf.data.arrays import Indices
 from textclf.data.sampling import label_pairs
@@ -25,7 +26,7 @@ class TellingWords:
     population: int
 
     @staticmethod
-    def of(dataset: Dataset, training_rows: Indices, cancelled: Cancelled = never) -> "TellingWords":
+    def of(dataset: Dataset, training_rows: Indices, cancelled: Cancelled = None) -> "TellingWords":
         sample = Sample.of(dataset, training_rows, SAMPLE_BYTES)
         tokens = Tokenizer.from_settings(Settings(tokenizer="words")).tokenise(sample.texts)
         present = _once_a_row(tokens.rows, len(tokens.words))
@@ -33,7 +34,7 @@ class TellingWords:
         rows, labels = label_pairs(dataset.targets[sample.rows])
         by_label = {}
         for index, label in enumerate(dataset.labels):
-            checkpoint(cancelled)
+            stop_if(cancelled)
             ranked = _ranked(present, rows[labels == index], rows_with_word)
             by_label[label] = [tokens.words[word] for word in ranked[:WORDS_A_CLASS]]
         return TellingWords(by_label, len(sample.rows), sample.population)

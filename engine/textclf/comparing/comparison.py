@@ -1,10 +1,11 @@
 """The whole comparison of some sessions: which of them can be paired, on which split, and how they did."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from textclf.analysis.scores import ClassScores
+from textclf.cancelling import Cancelled, stop_if
 from textclf.comparing.answer_sheet import AnswerSheet, read_sheet
 from textclf.comparing.differences import Difference, find_differences
 from textclf.comparing.disagreements import Disagreement, Disagreements, Kind
@@ -96,11 +97,7 @@ def compare_sessions(sessions: Iterable[Session]) -> Comparison:
     return compare_runs(Lineup(given).runs)
 
 
-def compare_runs(runs: Sequence[Run], cancelled: Callable[[], bool] = lambda: False) -> Comparison:
-    def checkpoint() -> None:
-        if cancelled():
-            raise TextclfError("The comparison was cancelled")
-
+def compare_runs(runs: Sequence[Run], cancelled: Cancelled = None) -> Comparison:
     with_rows = [run for run in runs if run.has_rows("validation") or run.has_rows("test")]
     notices = [notice for run in runs if (notice := _caveat(run, run in with_rows))]
     # Runs with no rows have only their own scores to show, and those need a split that all have.
@@ -111,26 +108,24 @@ def compare_runs(runs: Sequence[Run], cancelled: Callable[[], bool] = lambda: Fa
         notices.append(f"Validation rows are used, since there is no test score for {', '.join(untested)}.")
     sheets = []
     for run in with_rows if with_rows[1:] else ():
-        checkpoint()
+        stop_if(cancelled)
         try:
             sheets.append(read_sheet(run, split))
         except TextclfError as error:
             notices.append(f"{run.name} is not paired with the others. {error}")
-    pairing, left_out = _largest_pairing(sheets, checkpoint)
-    outcomes = [judge(pairing, choice, checkpoint) for choice in pairing.labels] if pairing else []
+    pairing, left_out = _largest_pairing(sheets, cancelled)
+    outcomes = [judge(pairing, choice, cancelled) for choice in pairing.labels] if pairing else []
     outcomes.sort(key=lambda outcome: not outcome.tests)
     notices += [*left_out, *(pairing.notices if pairing else ())]
     return Comparison(list(runs), find_differences(runs), split, pairing, outcomes, notices)
 
 
-def _largest_pairing(
-    sheets: list[AnswerSheet], checkpoint: Callable[[], None]
-) -> tuple[Pairing | None, list[str]]:
+def _largest_pairing(sheets: list[AnswerSheet], cancelled: Cancelled) -> tuple[Pairing | None, list[str]]:
     """One run on other data must not cost the rest their test. Also says who was left out, and why."""
 
     @cache
     def attempt(*group: AnswerSheet) -> Pairing | str:
-        checkpoint()
+        stop_if(cancelled)
         try:
             return pair(group)
         except UnpairedError as error:

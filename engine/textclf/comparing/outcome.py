@@ -1,12 +1,12 @@
 """Paired runs scored against one choice of labels, and tested against each other."""
 
-from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 from pydantic import Field
 
 from textclf.analysis.scores import Record
+from textclf.cancelling import Cancelled, stop_if
 from textclf.comparing.label_sets import LabelSets, f1s, macro_f1
 from textclf.comparing.pairing import FEWEST_ROWS, NO_LABEL, LabelChoice, Pairing
 from textclf.comparing.significance import Estimate, accuracy_gap, holm, macro_f1_gap
@@ -58,7 +58,7 @@ class Outcome(Record):
     tests: list[PairTest]  # Empty where the rows are too few.
 
 
-def judge(pairing: Pairing, choice: LabelChoice, checkpoint: Callable[[], None]) -> Outcome:
+def judge(pairing: Pairing, choice: LabelChoice, cancelled: Cancelled) -> Outcome:
     used = pairing.labels[choice] != NO_LABEL
     truth, answers = pairing.labels[choice][used], pairing.answers[:, used]
     names = [run.name for run in pairing.runs]
@@ -73,7 +73,7 @@ def judge(pairing: Pairing, choice: LabelChoice, checkpoint: Callable[[], None])
     accuracies = _gaps([accuracy_gap(fixed, broken, len(truth)) for fixed, broken in swings])
     estimates = []
     for first, second in pairs:
-        checkpoint()
+        stop_if(cancelled)
         estimates.append(macro_f1_gap(pairing.sets.cells(truth, answers[first], answers[second])))
     tests = [
         PairTest(

@@ -1,18 +1,15 @@
 """What one act of reading carries from step to step."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from textclf.cancelling import Cancelled, stop_if
 from textclf.data.reading import Reading, clip
 from textclf.data.source import ReadOptions
 from textclf.errors import DataError, TextclfError
-
-
-class LoadCancelledError(DataError):
-    """The caller's `cancelled` returned true."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,7 @@ class Job:
     options: ReadOptions
     cleanup: ExitStack  # Closes files and removes temporary folders when the reading ends.
     like: Reading | None = None
-    cancelled: Callable[[], bool] | None = None
+    cancelled: Cancelled = None
     preview_rows: int | None = None
     for_prediction: bool = False  # Rows are not split, and keep their own types to be written out again.
     notices: list[str] = field(default_factory=list)
@@ -30,8 +27,7 @@ class Job:
             self.notices.append(notice)
 
     def checkpoint(self) -> None:
-        if self.cancelled and self.cancelled():
-            raise LoadCancelledError("Reading was cancelled")
+        stop_if(self.cancelled)
 
     def scratch_folder(self) -> Path:
         return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="textclf-")))

@@ -225,7 +225,6 @@ def _has_labels(file: File, job: Job) -> bool:
     except AmbiguousError:
         return True
     except DataError:
-        job.checkpoint()
         return _is_table(file)  # The fault is reported when the table is read.
     if _is_table(file) or reading.format != "csv":
         return bool(reading.label)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from textclf.cancelling import Cancelled
 from textclf.data.arrays import Mask, chunks, keep
 from textclf.data.dataset import Dataset, Split, hash_texts
 from textclf.data.job import Job, explained
@@ -22,15 +23,13 @@ from textclf.data.spelling import match_labels
 from textclf.errors import DataError, SettingsError
 
 
-def load(
-    source: Source, *, cancelled: Callable[[], bool] | None = None, like: Reading | None = None
-) -> Dataset:
+def load(source: Source, *, cancelled: Cancelled = None, like: Reading | None = None) -> Dataset:
     """Read all of a source. The columns and task of `like` are preferred where the user chose none."""
     with ExitStack() as cleanup:
         return _read(source, Job(source.options, cleanup, like, cancelled))
 
 
-def preview(source: Source, rows: int = 200, *, cancelled: Callable[[], bool] | None = None) -> Dataset:
+def preview(source: Source, rows: int = 200, *, cancelled: Cancelled = None) -> Dataset:
     """The first rows of the training data, read by the same rules as `load`."""
     with ExitStack() as cleanup:
         return _read(source, Job(source.options, cleanup, None, cancelled, preview_rows=max(1, rows)))

@@ -1,6 +1,6 @@
 """Reading rows to predict: every row, every column, a batch at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from textclf.cancelling import Cancelled
 from textclf.data.arrays import scalar
 from textclf.data.columns import choose_columns
 from textclf.data.formats.columnar import column_as_cells
@@ -29,7 +30,7 @@ class RowBatch:
 
 
 def stream_rows(
-    source: Source, *, like: Reading | None = None, cancelled: Callable[[], bool] | None = None
+    source: Source, *, like: Reading | None = None, cancelled: Cancelled = None
 ) -> Iterator[RowBatch]:
     """One row for each data row, in order. An input with no rows gives one empty batch."""
     with ExitStack() as cleanup, explained(f"Cannot read {', '.join(source.data)}"):

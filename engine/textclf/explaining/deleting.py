@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from textclf.analysis.problem import Floats
+from textclf.cancelling import Cancelled
 from textclf.data.arrays import Strings, strings
 from textclf.explaining.wording import Wording
-from textclf.explaining.work import Cancelled, is_slow, portions
+from textclf.explaining.work import is_slow, portions
 from textclf.prediction import Model
 from textclf.training.learner import PartlyCuttingScorer
 

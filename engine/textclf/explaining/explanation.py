@@ -8,13 +8,14 @@ import numpy as np
 
 from textclf.analysis.decision import Decision
 from textclf.analysis.problem import Floats
+from textclf.cancelling import Cancelled
 from textclf.data import match_labels
 from textclf.data.arrays import require_strings, strings
 from textclf.data.reading import listing
 from textclf.errors import SettingsError
 from textclf.explaining.deleting import Case, Deleter, calibrated
 from textclf.explaining.wording import Wording
-from textclf.explaining.work import Cancelled, portions
+from textclf.explaining.work import portions
 from textclf.prediction import Model
 from textclf.text.cleaning import blank_markup
 

@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from textclf.analysis.problem import Floats
+from textclf.cancelling import Cancelled
 from textclf.data import Dataset
 from textclf.data.arrays import Indices, require_strings
 from textclf.explaining.references import label_in, read_references
 from textclf.explaining.space import Space
-from textclf.explaining.work import Cancelled, is_slow
+from textclf.explaining.work import is_slow
 from textclf.prediction import Predictor
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textclf.analysis.problem import Floats
-from textclf.explaining.work import Cancelled, stop_if
+from textclf.cancelling import Cancelled, stop_if
 
 PERPLEXITY = 20
 STEPS, EXAGGERATED_STEPS, EXAGGERATION = 260, 70, 6

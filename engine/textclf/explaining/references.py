@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textclf.analysis.problem import Targets
+from textclf.cancelling import Cancelled, stop_if
 from textclf.data import Dataset, Split, load
 from textclf.data.arrays import Indices, Strings, to_arrow
 from textclf.errors import DataError, TextclfError
-from textclf.explaining.work import Cancelled, stop_if
 from textclf.sessions.checkpoint import ModelCard
 from textclf.sessions.rows import read_predictions
 from textclf.sessions.session import Session

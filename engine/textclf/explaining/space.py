@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from textclf.analysis.problem import Floats
+from textclf.cancelling import Cancelled
 from textclf.data.arrays import strings
-from textclf.explaining.work import Cancelled, portions
+from textclf.explaining.work import portions
 from textclf.prediction import Model
 
 Report = Callable[[float], object] | None  # Given the share that is done.

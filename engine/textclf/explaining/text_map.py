@@ -9,13 +9,14 @@ from itertools import chain
 import numpy as np
 import pyarrow.compute as pc
 
+from textclf.cancelling import Cancelled
 from textclf.data import hash_texts
 from textclf.data.arrays import to_arrow, to_numpy
 from textclf.data.sampling import stratified_sample
 from textclf.explaining.projection import project
 from textclf.explaining.references import label_in
 from textclf.explaining.space import Report, Space
-from textclf.explaining.work import Cancelled, is_slow
+from textclf.explaining.work import is_slow
 from textclf.prediction import Predictor
 from textclf.sessions.events import SplitName
 from textclf.sessions.rows import NoRowsError, ScoredRows, kept_rows, read_predictions

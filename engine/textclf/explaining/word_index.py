@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from textclf.cancelling import Cancelled, stop_if
 from textclf.data.arrays import Indices, Strings, strings
-from textclf.explaining.work import Cancelled, stop_if
 from textclf.linear.keys import ABSENT, Ids, KeyIndex
 from textclf.linear.words import WordReader, Words, blocks_of
 from textclf.settings import Settings

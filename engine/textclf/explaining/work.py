@@ -1,21 +1,10 @@
 """Putting many texts through a model in portions, between which the work can be called off."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from textclf.errors import TextclfError
+from textclf.cancelling import Cancelled, stop_if
 from textclf.prediction import Model
 from textclf.settings import MODELS
-
-Cancelled = Callable[[], bool] | None
-
-
-class CancelledError(TextclfError):
-    """The caller's `cancelled` returned true."""
-
-
-def stop_if(cancelled: Cancelled) -> None:
-    if cancelled and cancelled():
-        raise CancelledError("Cancelled")
 
 
 def is_slow(model: Model) -> bool:

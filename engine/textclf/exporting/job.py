@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from textclf.analysis.scores import Record
+from textclf.cancelling import Cancelled, stop_if
 from textclf.errors import TextclfError
 from textclf.processes import start_python
 from textclf.sessions.session import Session
@@ -18,10 +19,6 @@ _POLL_SECONDS = 0.1
 
 class ExportError(TextclfError):
     """An export cannot be made, or cannot be put where it was asked for."""
-
-
-class ExportCancelledError(ExportError):
-    """The caller's `cancelled` returned true."""
 
 
 class Check(Record):
@@ -37,7 +34,7 @@ class Job:
     session: Session
     path: Path  # The file or folder to write. It is moved to the output once it is whole.
     progress: Callable[[str], object]
-    cancelled: Callable[[], bool]
+    cancelled: Cancelled
     notices: list[str] = field(default_factory=list)
     check: Check | None = None
 
@@ -46,8 +43,7 @@ class Job:
         self.progress(phase)
 
     def checkpoint(self) -> None:
-        if self.cancelled():
-            raise ExportCancelledError("The export was cancelled")
+        stop_if(self.cancelled)
 
     @contextmanager
     def child(self, title: str, module: str, *arguments: Path, **options: Any) -> Iterator[None]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 
 from textclf.analysis.scores import Record
+from textclf.cancelling import Cancelled
 from textclf.exporting.destination import Destination
 from textclf.exporting.formats import FORMATS, choose_format
 from textclf.exporting.job import Check, Job
@@ -30,7 +31,7 @@ def export_session(
     *,
     force: bool = False,
     progress: Callable[[str], object] = lambda phase: None,
-    cancelled: Callable[[], bool] = lambda: False,
+    cancelled: Cancelled = None,
 ) -> Exported:
     """Write the session in a format, which the output's ending can stand for.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from textclf import auditing
 from textclf.auditing.watching import Progress
-from textclf.browsing.scanning import Cancelled
+from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, make_splits
 from textclf.data.arrays import Indices
 from textclf.data.sampling import draw
@@ -59,7 +59,7 @@ class Audited:
         self.membership[self.source_rows] = self.splits.membership
 
     def judge(
-        self, threads: int = 0, cancelled: Cancelled | None = None, progress: Progress | None = None
+        self, threads: int = 0, cancelled: Cancelled = None, progress: Progress | None = None
     ) -> "Judgement":
         report = auditing.judge_labels(
             self.dataset,
@@ -77,7 +77,7 @@ class Audited:
         return Judgement(self, report, self.source_rows[report.suspects], self.source_rows[uncertain])
 
     def copies(
-        self, threads: int = 0, cancelled: Cancelled | None = None, progress: Progress | None = None
+        self, threads: int = 0, cancelled: Cancelled = None, progress: Progress | None = None
     ) -> dict[str, GroupList]:
         report = auditing.find_copies(
             self.dataset, self.splits, threads=threads, cancelled=cancelled, progress=progress

@@ -6,7 +6,7 @@ import pytest
 
 from textclf.auditing import find_copies
 from textclf.auditing.similarity import NEAR
-from textclf.browsing.scanning import CancelledError
+from textclf.cancelling import CancelledError
 from textclf.data import Split, Splits, from_memory
 from textclf.linear import words
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from textclf.auditing import candidates, folds, judge_labels
-from textclf.browsing.scanning import CancelledError
+from textclf.cancelling import CancelledError
 from textclf.data import Split, Splits, from_memory, make_splits
 from topics import FILLER, TOPICS, topic_rows
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from textclf.browsing import Browser, Pattern, Query
-from textclf.browsing.scanning import CancelledError
+from textclf.cancelling import CancelledError
 from textclf.data import from_memory, make_splits
 from textclf.errors import SettingsError
 

@@ -4,7 +4,8 @@ import random
 import pytest
 
 from engine.data.samples import HEADER, ROWS, TEXTS, delimited, many_rows, pairs, read, says, source, streamed
-from textclf.data import LoadCancelledError, limits, load, preview
+from textclf.cancelling import CancelledError
+from textclf.data import limits, load, preview
 from textclf.errors import DataError, SettingsError
 
 TABLE = [HEADER, *ROWS]
@@ -210,7 +211,7 @@ def test_a_preview_reads_only_the_start(save):
 
 
 def test_reading_can_be_cancelled(save):
-    with pytest.raises(LoadCancelledError):
+    with pytest.raises(CancelledError):
         load(source(save(CSV)), cancelled=lambda: True)
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import textclf
+from textclf.cancelling import CancelledError
 from textclf.data.arrays import strings
 from textclf.errors import DataError, SettingsError
 from textclf.explaining import explain
-from textclf.explaining.work import CancelledError
 from textclf.settings import MODELS, Settings
 from textclf.text.cleaning import blank_markup
 from textclf.text.tokenizer import Tokenizer

@@ -10,10 +10,11 @@ import pytest
 import torch
 
 import textclf
+from textclf.cancelling import CancelledError
 from textclf.data.arrays import strings
 from textclf.errors import SessionError, SettingsError
 from textclf.exporting import export_session, network_graph, onnx_folder, token_rules
-from textclf.exporting.job import ExportCancelledError, ExportError, Job
+from textclf.exporting.job import ExportError, Job
 from textclf.exporting.snapshot import AWKWARD_TEXTS, Snapshot
 from textclf.prediction import Predictor
 from textclf.sessions import SessionStore
@@ -169,7 +170,7 @@ def test_a_script_that_fails_says_why(recorded, out, monkeypatch):
 
 def test_cancelling_ends_the_conversion_and_leaves_nothing(recorded, out):
     phases = []
-    with pytest.raises(ExportCancelledError):
+    with pytest.raises(CancelledError):
         export_session(
             recorded("transformer"),
             "onnx",
