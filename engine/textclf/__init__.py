@@ -24,12 +24,7 @@ __all__ = [
     "train",
     "tune",
 ]
-__getattr__ = lazy_exports(
-    __name__,
-    {"TextClassifier": "estimator", "audit": "api.checking"}
-    | dict.fromkeys(("resume", "train", "tune"), "api.running")
-    | dict.fromkeys(("compare", "evaluate", "export", "load", "threshold"), "api.using"),
-)
+__getattr__ = lazy_exports(__name__)
 
 
 def __dir__() -> list[str]:

@@ -5,27 +5,10 @@ from typing import TYPE_CHECKING
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.auditing.copies import CopyGroup as CopyGroup
-    from textclf.auditing.copies import CopyReport as CopyReport
     from textclf.auditing.copies import find_copies as find_copies
     from textclf.auditing.judging import judge_labels as judge_labels
     from textclf.auditing.label_report import LabelReport as LabelReport
     from textclf.auditing.records import Records as Records
-    from textclf.auditing.whole import Audit as Audit
-    from textclf.auditing.whole import audit as audit
     from textclf.auditing.whole import audit_edited as audit_edited
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "Audit": "whole",
-        "CopyGroup": "copies",
-        "CopyReport": "copies",
-        "LabelReport": "label_report",
-        "Records": "records",
-        "audit": "whole",
-        "audit_edited": "whole",
-        "find_copies": "copies",
-        "judge_labels": "judging",
-    },
-)
+__getattr__ = lazy_exports(__name__)

@@ -5,22 +5,13 @@ from typing import TYPE_CHECKING
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.comparing.comparison import Comparison, compare_sessions
-    from textclf.comparing.prompting import Panel, Reply
-    from textclf.comparing.result import ComparisonResult, ask_all
-    from textclf.comparing.runs import Lineup, Run
+    from textclf.comparing.comparison import Comparison as Comparison
+    from textclf.comparing.comparison import compare_sessions as compare_sessions
+    from textclf.comparing.prompting import Panel as Panel
+    from textclf.comparing.prompting import Reply as Reply
+    from textclf.comparing.result import ComparisonResult as ComparisonResult
+    from textclf.comparing.result import ask_all as ask_all
+    from textclf.comparing.runs import Lineup as Lineup
+    from textclf.comparing.runs import Run as Run
 
-__all__ = ["Comparison", "ComparisonResult", "Lineup", "Panel", "Reply", "Run", "ask_all", "compare_sessions"]
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "Comparison": "comparison",
-        "ComparisonResult": "result",
-        "ask_all": "result",
-        "Lineup": "runs",
-        "Panel": "prompting",
-        "Reply": "prompting",
-        "Run": "runs",
-        "compare_sessions": "comparison",
-    },
-)
+__getattr__ = lazy_exports(__name__)

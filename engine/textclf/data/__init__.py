@@ -7,11 +7,9 @@ from textclf.lazy import lazy_exports
 if TYPE_CHECKING:
     from textclf.data.catalog import BUILTINS as BUILTINS
     from textclf.data.dataset import Dataset as Dataset
-    from textclf.data.dataset import Skipped as Skipped
     from textclf.data.dataset import Split as Split
     from textclf.data.dataset import hash_texts as hash_texts
     from textclf.data.hub import fetch as fetch
-    from textclf.data.job import LoadCancelledError as LoadCancelledError
     from textclf.data.loading import load as load
     from textclf.data.loading import preview as preview
     from textclf.data.memory import from_memory as from_memory
@@ -27,29 +25,4 @@ if TYPE_CHECKING:
     from textclf.data.streaming import stream_rows as stream_rows
     from textclf.data.writing import RowWriter as RowWriter
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "AmbiguousError": "reading",
-        "BUILTINS": "catalog",
-        "Dataset": "dataset",
-        "LoadCancelledError": "job",
-        "ReadOptions": "source",
-        "Reading": "reading",
-        "RowBatch": "streaming",
-        "RowWriter": "writing",
-        "Skipped": "dataset",
-        "Source": "source",
-        "Split": "dataset",
-        "Splits": "splits",
-        "Task": "source",
-        "fetch": "hub",
-        "from_memory": "memory",
-        "hash_texts": "dataset",
-        "load": "loading",
-        "make_splits": "splits",
-        "match_labels": "spelling",
-        "preview": "loading",
-        "stream_rows": "streaming",
-    },
-)
+__getattr__ = lazy_exports(__name__)

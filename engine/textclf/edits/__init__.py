@@ -5,11 +5,8 @@ from typing import TYPE_CHECKING
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.edits.corrected import export_corrected
-    from textclf.edits.editor import Editor
-    from textclf.edits.finding import with_edits
+    from textclf.edits.corrected import export_corrected as export_corrected
+    from textclf.edits.editor import Editor as Editor
+    from textclf.edits.finding import with_edits as with_edits
 
-__all__ = ["Editor", "export_corrected", "with_edits"]
-__getattr__ = lazy_exports(
-    __name__, {"Editor": "editor", "export_corrected": "corrected", "with_edits": "finding"}
-)
+__getattr__ = lazy_exports(__name__)

@@ -5,19 +5,11 @@ from typing import TYPE_CHECKING
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.explaining.explanation import Explanation, WordWeight, explain
-    from textclf.explaining.neighbours import Neighbour, Neighbours
-    from textclf.explaining.text_map import TextMap
+    from textclf.explaining.explanation import Explanation as Explanation
+    from textclf.explaining.explanation import WordWeight as WordWeight
+    from textclf.explaining.explanation import explain as explain
+    from textclf.explaining.neighbours import Neighbour as Neighbour
+    from textclf.explaining.neighbours import Neighbours as Neighbours
+    from textclf.explaining.text_map import TextMap as TextMap
 
-__all__ = ["Explanation", "Neighbour", "Neighbours", "TextMap", "WordWeight", "explain"]
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "Explanation": "explanation",
-        "WordWeight": "explanation",
-        "explain": "explanation",
-        "Neighbour": "neighbours",
-        "Neighbours": "neighbours",
-        "TextMap": "text_map",
-    },
-)
+__getattr__ = lazy_exports(__name__)

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING
 from textclf.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from textclf.exporting.formats import FORMATS, format_of
-    from textclf.exporting.whole import Exported, export_session
+    from textclf.exporting.formats import FORMATS as FORMATS
+    from textclf.exporting.formats import format_of as format_of
+    from textclf.exporting.whole import Exported as Exported
+    from textclf.exporting.whole import export_session as export_session
 
-__all__ = ["FORMATS", "Exported", "export_session", "format_of"]
-__getattr__ = lazy_exports(
-    __name__,
-    {"Exported": "whole", "export_session": "whole", "FORMATS": "formats", "format_of": "formats"},
-)
+__getattr__ = lazy_exports(__name__)

@@ -7,19 +7,8 @@ from textclf.lazy import lazy_exports
 if TYPE_CHECKING:
     from textclf.reviewing.findings import Audited as Audited
     from textclf.reviewing.findings import Judgement as Judgement
-    from textclf.reviewing.findings import Opinion as Opinion
     from textclf.reviewing.review import Review as Review
     from textclf.reviewing.worklists import GroupList as GroupList
     from textclf.reviewing.worklists import Worklist as Worklist
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "Audited": "findings",
-        "GroupList": "worklists",
-        "Judgement": "findings",
-        "Opinion": "findings",
-        "Review": "review",
-        "Worklist": "worklists",
-    },
-)
+__getattr__ = lazy_exports(__name__)
