@@ -13,6 +13,7 @@ from textclf import training, tuning
 from textclf.errors import TextclfError
 from textclf.sessions import Session
 from textclf_tui.display import shown
+from textclf_tui.jobs import LatestJob
 from textclf_tui.open_run import OpenRun
 from textclf_tui.threads import run_in_thread
 from textclf_tui.trainer import Trainer
@@ -35,7 +36,7 @@ class Runs:
         # By model: what `auto` would give it, or "" while that is found out.
         self.devices: dict[str, str] = {}
         self._unreported: list[training.BackgroundRun] = []  # Our own, until their end has been announced.
-        self._opening: object = None
+        self._opening = LatestJob(app)
         self._last_tick = monotonic()
 
     def follow(self) -> None:
@@ -84,7 +85,7 @@ class Runs:
         self._open(lambda: (OpenRun(session), board), then)
 
     def close(self) -> None:
-        self._opening = None
+        self._opening.cancel()
         self._take_board(None)
         self._show(None)
 
@@ -133,23 +134,14 @@ class Runs:
     def _open(
         self, read: Callable[[], tuple[OpenRun, tuning.Board | None]], then: Callable[[], object] | None
     ) -> None:
-        self._opening = request = object()
-
         def done(opened: tuple[OpenRun, tuning.Board | None]) -> None:
-            if self._opening is request:
-                self._opening = None
-                self._take_board(opened[1])
-                self._show(opened[0])
-                self._app.set_timer(ANSWER_SECONDS, self.poll)
-                if then:
-                    then()
+            self._take_board(opened[1])
+            self._show(opened[0])
+            self._app.set_timer(ANSWER_SECONDS, self.poll)
+            if then:
+                then()
 
-        def failed(error: TextclfError) -> None:
-            if self._opening is request:
-                self._opening = None
-            self._app.show_error(error)
-
-        run_in_thread(self._app, read, done, failed)
+        self._opening.start(lambda _: read(), done, self._app.show_error)
 
     def _take_board(self, board: tuning.Board | None) -> None:
         if board or not (self.board and self.board.is_live):
@@ -165,7 +157,7 @@ class Runs:
         except OSError as error:
             self.board = None
             self._app.show_error(error)
-        if self.open and board.holds(session := self.open.session) and not self._opening:
+        if self.open and board.holds(session := self.open.session) and not self._opening.running:
             is_leader = session.manifest.trial == board.standing.leader
             if is_leader != (session.path == board.winner.path):
                 self.open_trial(Session(board.winner.path))

@@ -11,7 +11,7 @@ from textclf.sessions.events import Tested as Scored
 from textclf.sessions.files import append_record
 from textclf.sessions.thresholds import read_thresholds
 from textclf_tui.display import percent
-from textclf_tui.score_text import percent_range
+from textclf_tui.wording.scores import percent_range
 from topics import topic_rows
 from tui.app.conftest import HOSTILE
 from tui.app.driving import LARGE, using

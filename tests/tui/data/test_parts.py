@@ -7,7 +7,7 @@ from textclf.browsing import Browser, Pattern, Query
 from textclf.data import from_memory
 from textclf_tui.screens.data.cells import excerpt
 from textclf_tui.screens.data.places import Folder, list_folder, offers
-from textclf_tui.screens.data.prose import line_ranges
+from textclf_tui.widgets.prose import line_ranges
 
 
 @pytest.mark.parametrize("width", [2, 7, 40])

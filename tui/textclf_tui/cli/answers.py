@@ -16,11 +16,11 @@ from textclf.data.arrays import strings
 from textclf.data.reading import clip, counted
 from textclf.errors import DataError
 from textclf.prediction import Predictor
-from textclf_tui.cli.console import note, print_json_lines
-from textclf_tui.cli.narration import label_text
+from textclf_tui.cli.console import note, print_json_lines, print_notices
 from textclf_tui.cli.reasons import SHOWN_CHARACTERS, Reasons
 from textclf_tui.display import percent, shown
-from textclf_tui.reason_text import threshold_percent, thresholds_of
+from textclf_tui.wording.labels import label_text
+from textclf_tui.wording.reasons import threshold_percent, thresholds_of
 
 READ_BYTES = 1 << 20
 SHOWN_THRESHOLDS = 8
@@ -104,23 +104,21 @@ def _answered(predictor: Predictor, batches: Iterable[RowBatch]) -> Iterator[tup
     guesses = abstentions = 0
     _note_thresholds(predictor)
     for batch in batches:
-        for notice in batch.notices:
-            note(f"Notice: {notice}")
+        print_notices(*batch.notices)
         answers = predictor.answer(batch.texts)
         guesses += int((~answers.understood).sum())
         abstentions += int((answers.chosen == ABSTAINS).sum())
         yield batch, answers
     if abstentions:
-        note(
-            f"Notice: The model abstained on {counted(abstentions, 'text')}: no label reached its threshold."
+        print_notices(
+            f"The model abstained on {counted(abstentions, 'text')}: no label reached its threshold."
         )
     if guesses:
-        note(f"Notice: The model knows no word of {counted(guesses, 'text')}, and could only guess.")
+        print_notices(f"The model knows no word of {counted(guesses, 'text')}, and could only guess.")
 
 
 def _note_thresholds(predictor: Predictor) -> None:
-    if predictor.notice:
-        note(f"Notice: {predictor.notice}")
+    print_notices(predictor.notice)
     if named := [f"{label} {threshold_percent(each)}" for label, each in thresholds_of(predictor).items()]:
         more = f" and {len(named) - SHOWN_THRESHOLDS:,} more" if len(named) > SHOWN_THRESHOLDS else ""
         note(f"Thresholds: {', '.join(named[:SHOWN_THRESHOLDS])}{more}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -13,16 +12,14 @@ import click
 from textclf.comparing import Comparison, Run, wording
 from textclf.comparing.outcome import Outcome, PairTest
 from textclf.data.reading import clip
-from textclf_tui.cli.console import note, print_table, say
-from textclf_tui.cli.narration import label_text
+from textclf_tui.cli.console import cut, print_notices, print_table, say
 from textclf_tui.display import MISSING, duration, percent, shown
+from textclf_tui.wording.labels import label_text
 
 if TYPE_CHECKING:
     from textclf.comparing import Reply
 
 MOST_CLASSES = 20
-CHART_HEIGHT = 10
-COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
 
 
 def print_comparison(
@@ -32,7 +29,9 @@ def print_comparison(
     outcome = comparison.outcomes[0] if comparison.outcomes else None
     say("  ".join(f"{run.letter} {run.name}" for run in comparison.runs))
     if sys.stdout.isatty() if curves is None else curves:
-        _print_curves(comparison.runs)
+        from textclf_tui.cli.charts import print_curves  # It brings Textual.
+
+        print_curves(comparison.runs)
     _print_differences(comparison)
     _print_classes(comparison, outcome)
     _print_disagreements(comparison, rows)
@@ -42,45 +41,7 @@ def print_comparison(
     for text, answers in replies:
         _print_replies(comparison.runs, text, answers)
     sys.stdout.flush()
-    for notice in comparison.notices:
-        note(f"Notice: {notice}")
-
-
-def _print_curves(runs: Sequence[Run]) -> None:
-    from dataclasses import replace
-
-    from textclf.comparing.curves import MEASURES, axis_end, read_curves
-    from textclf_tui.screens.compare.overlay import Line, overlay
-    from textclf_tui.theme import has_braille
-    from textclf_tui.widgets.text import fitted, plain
-
-    curves = [read_curves(run) for run in runs]
-    columns = min(shutil.get_terminal_size().columns, 160)
-    across = 2 if columns >= 72 else 1
-    width = columns // across - 2
-    end = axis_end(curves, "epoch")
-    charts = []
-    for measure, title in MEASURES.items():
-        lines = [
-            Line(run.letter, COLOURS[place % len(COLOURS)], each[measure, "epoch"])
-            for place, (run, each) in enumerate(zip(runs, curves, strict=True))
-        ]
-        plot = replace(overlay(lines, measure, "epoch", (0, end), width), braille=has_braille())
-        if drawing := plot.draw(width, CHART_HEIGHT):
-            charts.append([fitted(line, width + 2) for line in (plain(f"{title}, by epoch"), *drawing.lines)])
-    for start in range(0, len(charts), across):
-        say()
-        for parts in zip(*charts[start : start + across], strict=True):
-            text = ""
-            for part in parts:
-                colours = {
-                    at: s.style for s in part.spans if s.style in COLOURS for at in range(s.start, s.end)
-                }
-                text += "".join(
-                    click.style(each, fg=str(colours[at])) if at in colours else each
-                    for at, each in enumerate(part.plain)
-                )
-            click.echo(text.rstrip(), color=False if os.environ.get("NO_COLOR") else None)
+    print_notices(*comparison.notices)
 
 
 def _print_differences(comparison: Comparison) -> None:
@@ -125,18 +86,11 @@ def _print_disagreements(comparison: Comparison, most: int | None) -> None:
     room = max(shutil.get_terminal_size().columns - used, 24) if sys.stdout.isatty() else 200
     print_table(
         [*header, "Text"],
-        [[*line, _cut(row.text, room)] for line, row in zip(cells, listed, strict=True)],
+        [[*line, cut(row.text, room)] for line, row in zip(cells, listed, strict=True)],
         text_columns=len(header) + 1,
     )
     if len(listed) < len(rows):
         say(f"The surest {len(listed):,} of {len(rows):,} disagreements; --rows lists more.")
-
-
-def _cut(text: str, cells: int) -> str:
-    from rich.cells import cell_len, set_cell_size
-
-    text = shown(text[: cells + 1])
-    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1) + "…"
 
 
 def _print_scores(comparison: Comparison, outcome: Outcome | None) -> None:

@@ -22,6 +22,11 @@ def note(text: str) -> None:
     print(shown(text), file=sys.stderr, flush=True)
 
 
+def print_notices(*notices: str | None) -> None:
+    for notice in filter(None, notices):
+        note(f"Notice: {notice}")
+
+
 def complain(text: str) -> None:
     note(f"Error: {' '.join(text.splitlines())}")
 
@@ -54,3 +59,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_co
             for i, (c, gap) in enumerate(zip(line, gaps, strict=True))
         ]
         click.secho("  ".join(cells).rstrip(), bold=number == 0 or None)
+
+
+def cut(text: str, cells: int) -> str:
+    """Users' text, no wider than that in a terminal."""
+    from rich.cells import cell_len, set_cell_size
+
+    text = shown(text[: 4 * cells])  # Combining marks take no room.
+    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1) + "…"

@@ -9,7 +9,7 @@ import click
 
 from textclf.data.source import ReadOptions, Source
 from textclf_tui.cli.completing import PATH
-from textclf_tui.cli.console import note, print_json, print_json_lines, print_table, say
+from textclf_tui.cli.console import note, print_json, print_json_lines, print_notices, print_table, say
 from textclf_tui.cli.options import DataCommand, json_option, source_options
 from textclf_tui.display import percent
 
@@ -40,8 +40,7 @@ def inspect(source: Source, list_rows: bool, seed: int, as_json: bool) -> None:
     else:
         _print_summary(dataset, splits)
     if list_rows or not as_json:
-        for notice in notices:
-            note(f"Notice: {notice}")
+        print_notices(*notices)
 
 
 @click.command(epilog="Example: textclf-tui fetch ag_news glove.6B.300d")

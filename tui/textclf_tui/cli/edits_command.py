@@ -7,7 +7,7 @@ import click
 from textclf.data.source import Source
 from textclf.errors import DataError
 from textclf_tui.cli.completing import PATH
-from textclf_tui.cli.console import note, print_json, say
+from textclf_tui.cli.console import note, print_json, print_notices, say
 from textclf_tui.cli.options import DataCommand, edits_option, json_option, sessions_option, source_options
 
 if TYPE_CHECKING:
@@ -32,8 +32,7 @@ def edits(
     from textclf.edits import export_corrected, with_edits
 
     dataset = with_edits(load(source), store, edits)
-    for notice in dataset.notices if dataset.edited is None else dataset.notices[:-1]:
-        note(f"Notice: {notice}")
+    print_notices(*(dataset.notices if dataset.edited is None else dataset.notices[:-1]))
     edited = dataset.edited
     if output and not edited:
         cause = f"{store.root} has none that change {dataset.name}"

@@ -7,7 +7,7 @@ import click
 from textclf.data.source import Source
 from textclf.errors import SessionError
 from textclf_tui.cli.completing import PATH, SESSION
-from textclf_tui.cli.console import note
+from textclf_tui.cli.console import print_notices
 from textclf_tui.cli.options import DataCommand, device_option, json_option, sessions_option, source_options
 
 if TYPE_CHECKING:
@@ -43,6 +43,5 @@ def evaluate(
     if not result.validation:
         cause = f"{opened.name} is {result.state}, with no epoch done"
         raise SessionError("No scores", cause, result.error or "")
-    for notice in result.notices:
-        note(f"Notice: {notice}")
+    print_notices(*result.notices)
     print_result(result, as_json)

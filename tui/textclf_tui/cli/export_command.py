@@ -7,9 +7,9 @@ import click
 
 from textclf.exporting.formats import FORMATS, format_of
 from textclf_tui.cli.completing import SESSION
-from textclf_tui.cli.console import note, print_json, say
+from textclf_tui.cli.console import note, print_json, print_notices, say
 from textclf_tui.cli.options import json_option, sessions_option
-from textclf_tui.export_summary import summary
+from textclf_tui.wording.exports import summary
 
 if TYPE_CHECKING:
     from textclf.sessions import SessionStore
@@ -54,8 +54,7 @@ def export(
             note(f"{phase}…")
 
     exported = export_session(opened, format, output, force=force, progress=progress)
-    for notice in exported.notices:
-        note(f"Notice: {notice}")
+    print_notices(*exported.notices)
     if as_json:
         print_json(exported.model_dump())
     else:

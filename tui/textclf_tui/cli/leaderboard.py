@@ -10,7 +10,7 @@ from textclf_tui.cli.console import note, print_json, print_table, say
 from textclf_tui.cli.progress import POLL_SECONDS, Wait
 from textclf_tui.cli.report import print_result
 from textclf_tui.display import duration, shown
-from textclf_tui.search_text import (
+from textclf_tui.wording.searches import (
     activity_text,
     clock_text,
     gain_text,

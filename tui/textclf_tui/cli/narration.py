@@ -15,6 +15,8 @@ from textclf.sessions.events import (
     Timed,
 )
 from textclf_tui.display import duration, percent
+from textclf_tui.wording.labels import label_text
+from textclf_tui.wording.scores import headline_text
 
 STEP_LINE_SECONDS = 10
 
@@ -63,15 +65,9 @@ class Narrator:
             case Refitted():
                 return f"Learned from the validation rows too, in {duration(event.seconds)}"
             case Tested(scores=scores):
-                return f"Test accuracy {percent(scores.accuracy)}, macro-F1 {percent(scores.macro_f1)}"
+                return f"Test {headline_text(scores)}"
             case Prompt():
                 return f"Prompt {event.text} -> {label_text(event.prediction.label)}"
             case Ended():
                 return f"Run {event.state}"
         return None
-
-
-def label_text(label: str | list[str] | None) -> str:
-    if label is None:
-        return "(abstains)"
-    return label if isinstance(label, str) else ", ".join(label) or "(no label)"

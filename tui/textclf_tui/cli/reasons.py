@@ -14,10 +14,10 @@ import pyarrow as pa
 
 from textclf import explaining
 from textclf.data.reading import clip
-from textclf_tui.cli.console import note
-from textclf_tui.cli.narration import label_text
+from textclf_tui.cli.console import print_notices
 from textclf_tui.display import percent, shown
-from textclf_tui.reason_text import (
+from textclf_tui.wording.labels import label_text
+from textclf_tui.wording.reasons import (
     LEVELS,
     marked,
     sides,
@@ -73,8 +73,8 @@ class Reasons:
         self._thresholds = thresholds_of(predictor)
         explaining.explain(predictor, [], label)  # A wrong label is refused before any input is awaited.
         self._neighbours = explaining.Neighbours(predictor) if similar else None
-        if self._neighbours is not None and self._neighbours.notice:
-            note(f"Notice: {self._neighbours.notice}")
+        if self._neighbours is not None:
+            print_notices(self._neighbours.notice)
 
     def in_parts(self, texts: list[str]) -> Iterator[list[Reason]]:
         for start in range(0, len(texts), PART_TEXTS):

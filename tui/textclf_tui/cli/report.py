@@ -4,11 +4,11 @@ from textclf.analysis.scores import JudgedRow, Scores
 from textclf.analysis.targets import ThresholdReport
 from textclf.data.reading import clip
 from textclf.sessions import Result
-from textclf_tui.cli.console import note, print_json, print_table, say
-from textclf_tui.cli.narration import label_text
+from textclf_tui.cli.console import print_json, print_notices, print_table, say
 from textclf_tui.cli.threshold_report import print_headline
 from textclf_tui.display import decimal, duration, percent
-from textclf_tui.score_text import decimal_range, percent_range
+from textclf_tui.wording.labels import label_text
+from textclf_tui.wording.scores import decimal_range, percent_range
 
 MOST_MATRIX_CLASSES = 10
 MOST_CONFUSIONS = 10
@@ -16,8 +16,7 @@ SHOWN_CHARACTERS = 160
 
 
 def print_result(result: Result, as_json: bool) -> None:
-    for notice in result.thresholds.notices if result.thresholds else ():
-        note(f"Notice: {notice}")
+    print_notices(*(result.thresholds.notices if result.thresholds else ()))
     if as_json:
         print_json(result.model_dump())
         return

@@ -10,7 +10,7 @@ import click
 from textclf import TextclfError
 from textclf.data.source import Source
 from textclf_tui.cli.completing import PATH, SESSION
-from textclf_tui.cli.console import note, print_json, print_table, say
+from textclf_tui.cli.console import note, print_json, print_notices, print_table, say
 from textclf_tui.cli.options import DataCommand, json_option, sessions_option, source_options
 from textclf_tui.display import percent
 
@@ -63,9 +63,7 @@ def sessions(store: "SessionStore", as_json: bool) -> None:
         print_table(lines[0], lines[1:], text_columns=2 if narrow else 5)
     else:
         note(f"No sessions in {store.root}. Try `textclf-tui train sample`.")
-    for listing in listings:
-        if listing.problem:
-            note(f"Notice: {listing.problem}")
+    print_notices(*(listing.problem for listing in listings))
 
 
 @click.command(epilog="Example: textclf-tui replay latest --speed 4")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from textclf_tui.cli.completing import SESSION
-from textclf_tui.cli.console import note, print_json, say
+from textclf_tui.cli.console import note, print_json, print_notices, say
 from textclf_tui.cli.options import json_option, sessions_option
 
 if TYPE_CHECKING:
@@ -67,8 +67,7 @@ def threshold(
         print_json({"session": str(opened.path), **report.model_dump()})
     else:
         _print(report, tables=not clear)
-    for notice in report.notices:
-        note(f"Notice: {notice}")
+    print_notices(*report.notices)
 
 
 def _print(report: "ThresholdReport", tables: bool) -> None:

@@ -6,7 +6,7 @@ from textclf.analysis.targets import LabelOutcome, Outcome, ThresholdReport
 from textclf.data.reading import listing
 from textclf_tui.cli.console import print_table, say
 from textclf_tui.display import percent
-from textclf_tui.score_text import percent_range, target_text, threshold_text
+from textclf_tui.wording.scores import percent_range, target_text, threshold_text
 
 
 def print_thresholds(report: ThresholdReport) -> None:

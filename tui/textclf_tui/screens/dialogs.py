@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Static
@@ -115,6 +116,16 @@ class ChoiceDialog(Dialog[str]):
 
     def action_choose(self, name: str) -> None:
         self.close(name)
+
+
+def confirm(node: DOMNode, heading: str, question: str, choice: Choice, then: Callable[[], object]) -> None:
+    """Ask, and call `then` unless the answer is Cancel."""
+
+    def answered(name: str | None) -> None:
+        if name:
+            then()
+
+    node.app.push_screen(ChoiceDialog(heading, question, [choice]), answered)
 
 
 class TextDialog(Dialog[str]):

@@ -1,6 +1,7 @@
 """The dialog that exports a session."""
 
 import threading
+from functools import partial
 from time import monotonic
 from typing import ClassVar
 
@@ -17,11 +18,11 @@ from textclf.exporting.destination import OutputExistsError
 from textclf.exporting.formats import choose_format
 from textclf.sessions import Session
 from textclf_tui.display import duration
-from textclf_tui.export_summary import summary
-from textclf_tui.screens.dialogs import Choice, ChoiceDialog, Dialog, TextField, button
+from textclf_tui.screens.dialogs import Choice, Dialog, TextField, button, confirm
 from textclf_tui.threads import run_in_thread
 from textclf_tui.widgets.table import Column, Table
 from textclf_tui.widgets.text import plain, widest
+from textclf_tui.wording.exports import summary
 
 NAMES = list(FORMATS)
 
@@ -174,16 +175,10 @@ class ExportDialog(Dialog[None]):
             self._say(plain("Cancelled. Nothing was written.", "$muted"))
         elif isinstance(error, OutputExistsError):
             self._describe()
-            question = ChoiceDialog(
-                error.title, f"Replace {error.cause}?", [Choice("replace", "Replace", "r")]
-            )
-            self.app.push_screen(question, self._answered)
+            again = partial(self.call_later, self.action_export, force=True)  # Once the question has gone.
+            confirm(self, error.title, f"Replace {error.cause}?", Choice("replace", "Replace", "r"), again)
         else:
             self._say(plain(f"✗ {error}", "$error"))
-
-    def _answered(self, choice: str | None) -> None:
-        if choice:
-            self.call_later(self.action_export, force=True)  # Once the question has gone.
 
     def _set_working(self, cancel: threading.Event | None) -> None:
         self._cancel = cancel

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from textclf.sessions.events import ACTIVE_STATES
 from textclf_tui.open_run import OpenRun
-from textclf_tui.screens.dialogs import Choice, ChoiceDialog
+from textclf_tui.screens.dialogs import Choice, confirm
 from textclf_tui.screens.pane import Pane
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import centred, hinted, key_hint
@@ -95,12 +95,8 @@ class RunPane(Pane):
     action_go_on = action_pause
 
     def action_stop(self) -> None:
-        def answered(choice: str | None) -> None:
-            if choice:
-                self.workbench.runs.stop()
-
         question = "Any best epoch is kept and scored, and the run can be resumed from Sessions."
-        self.app.push_screen(ChoiceDialog("Stop the run?", question, [STOP_AND_SAVE]), answered)
+        confirm(self, "Stop the run?", question, STOP_AND_SAVE, self.workbench.runs.stop)
 
     def action_replay(self, method: str, *arguments: float) -> None:
         self.workbench.action_replay(method, *arguments)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -20,7 +21,7 @@ from textclf.sessions.events import ACTIVE_STATES
 from textclf.settings import as_typed, choose_settings
 from textclf_tui.display import MISSING, duration, percent
 from textclf_tui.open_run import OpenRun
-from textclf_tui.screens.dialogs import Choice, ChoiceDialog, TextDialog
+from textclf_tui.screens.dialogs import Choice, TextDialog, confirm
 from textclf_tui.screens.pane import Pane
 from textclf_tui.screens.run_pane import TRAIN_HINT
 from textclf_tui.threads import run_in_thread
@@ -220,14 +221,9 @@ class SessionsScreen(Pane):
                 self.workbench.runs.close()
             self.reload()
 
-        def answered(choice: str | None) -> None:
-            if choice:
-                run_in_thread(self, session.delete, deleted, daemon=False)
-
         question = f"{session.name} and its model will be gone for good."
-        self.app.push_screen(
-            ChoiceDialog("Delete the session?", question, [Choice("delete", "Delete", "y")]), answered
-        )
+        delete = partial(run_in_thread, self, session.delete, deleted, daemon=False)
+        confirm(self, "Delete the session?", question, Choice("delete", "Delete", "y"), delete)
 
     async def _compare(self, sessions: list[Session]) -> None:
         from textclf_tui.screens.compare.view import CompareView

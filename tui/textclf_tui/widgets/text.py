@@ -11,6 +11,7 @@ from textual.widget import Widget
 from textclf_tui.display import shown
 
 Align = Literal["left", "center", "right"]
+DOT = Content.styled(" · ", "not bold $muted")  # Between the facts of a title.
 
 
 def plain(text: str, style: str = "", *, multiline: bool = False) -> Content:

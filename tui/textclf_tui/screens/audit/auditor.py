@@ -13,7 +13,7 @@ from textual.timer import Timer
 from textclf import browsing, reviewing
 from textclf.errors import TextclfError
 from textclf.settings import Settings
-from textclf_tui.screens.data.jobs import Cancelled, LatestJob
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens.pane import Pane
 
 if TYPE_CHECKING:

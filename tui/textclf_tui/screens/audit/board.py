@@ -16,11 +16,11 @@ from textclf_tui.screens.audit.lists import LISTS, ListBar
 from textclf_tui.screens.audit.picker import Picker
 from textclf_tui.screens.audit.search import SearchBar
 from textclf_tui.screens.audit.table import WorkTable
-from textclf_tui.screens.audit.wording import DOT, Wording
-from textclf_tui.screens.data.prose import wrapped
+from textclf_tui.screens.audit.wording import Wording
 from textclf_tui.screens.pane import Pane
 from textclf_tui.widgets.lines import LineView
-from textclf_tui.widgets.text import fitted, hinted, key_hint, plain, set_titles
+from textclf_tui.widgets.prose import wrapped
+from textclf_tui.widgets.text import DOT, fitted, hinted, key_hint, plain, set_titles
 
 if TYPE_CHECKING:
     from textclf.reviewing import Judgement, Review
@@ -45,7 +45,7 @@ class Board(Pane):
     def __init__(self) -> None:
         super().__init__()
         self.table, self.detail, self.picker = WorkTable(), Detail(), Picker(self._make_room, self.focus_rows)
-        self.search, self._bar, self._status = SearchBar(self._found), ListBar(), StatusLine()
+        self.search, self._bar, self._status = SearchBar(self.table, self._found), ListBar(), StatusLine()
         self._rows = Vertical(self.search, self.table, id="worklist", classes="panel")
         self.showing = "wrong"
         self.wording: Wording | None = None

@@ -10,9 +10,9 @@ from textual.content import Content
 
 from textclf_tui.display import percent
 from textclf_tui.screens.audit.wording import Wording
-from textclf_tui.screens.data.prose import wrapped
 from textclf_tui.screens.data.row_views import RowText, SelectedRow
 from textclf_tui.widgets.bars import Bar, Bars
+from textclf_tui.widgets.prose import wrapped
 from textclf_tui.widgets.text import plain, set_titles
 
 if TYPE_CHECKING:

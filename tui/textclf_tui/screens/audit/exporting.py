@@ -12,7 +12,7 @@ from textual.content import Content
 from textclf import data, edits
 from textclf.data.reading import counted
 from textclf.errors import DataError, TextclfError
-from textclf_tui.screens.dialogs import Choice, ChoiceDialog, TextDialog
+from textclf_tui.screens.dialogs import Choice, TextDialog, confirm
 from textclf_tui.screens.pane import Pane
 from textclf_tui.threads import run_in_thread
 from textclf_tui.widgets.text import plain
@@ -41,10 +41,8 @@ def export(pane: Pane, review: Review, say: Callable[[Content], object]) -> None
             return
         path = Path(typed.strip()).expanduser()
         if path.exists():
-            question = ChoiceDialog(
-                "Replace the file?", f"{path} exists.", [Choice("replace", "Replace", "y")]
-            )
-            pane.app.push_screen(question, lambda choice: write(path) if choice else None)
+            replace = Choice("replace", "Replace", "y")
+            confirm(pane, "Replace the file?", f"{path} exists.", replace, lambda: write(path))
         else:
             write(path)
 

@@ -11,8 +11,8 @@ from textual.content import Content
 
 from textclf.data.spelling import label_key, tidy
 from textclf_tui.display import shown
-from textclf_tui.screens.data.menu import Entry, Menu
 from textclf_tui.screens.dialogs import TextField
+from textclf_tui.screens.menu import Entry, Menu
 from textclf_tui.widgets.table import Cell, Table
 from textclf_tui.widgets.text import plain, set_titles
 

@@ -10,7 +10,7 @@ from textclf.data.reading import clip, counted
 from textclf_tui.display import percent
 from textclf_tui.screens.audit.picker import Question
 from textclf_tui.screens.audit.wording import Wording
-from textclf_tui.screens.data.menu import Entry
+from textclf_tui.screens.menu import Entry
 
 if TYPE_CHECKING:
     from textclf.data.arrays import Indices

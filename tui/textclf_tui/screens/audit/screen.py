@@ -15,9 +15,9 @@ from textclf_tui.screens.audit import questions
 from textclf_tui.screens.audit.board import Board, hint
 from textclf_tui.screens.audit.exporting import export
 from textclf_tui.screens.audit.lists import LISTS
-from textclf_tui.screens.audit.wording import DOT, Wording
-from textclf_tui.screens.dialogs import Choice, ChoiceDialog, ErrorDialog
-from textclf_tui.widgets.text import plain
+from textclf_tui.screens.audit.wording import Wording
+from textclf_tui.screens.dialogs import Choice, ErrorDialog, confirm
+from textclf_tui.widgets.text import DOT, plain
 
 if TYPE_CHECKING:
     from textclf.reviewing import Review, Worklist
@@ -241,12 +241,9 @@ class AuditScreen(Board):
             self._make_and_move_on(partial(self._review.label, [self._row], labels))
 
     def _confirm(self, heading: str, question: str, verb: str, change: Callable[[], object]) -> None:
-        def answered(choice: str | None) -> None:
-            if choice:
-                self._make(change)
-
-        dialog = ChoiceDialog(heading, f"{question} u undoes it.", [Choice("yes", verb, "y")])
-        self.app.push_screen(dialog, answered)
+        confirm(
+            self, heading, f"{question} u undoes it.", Choice("yes", verb, "y"), lambda: self._make(change)
+        )
 
     def _make_and_move_on(self, change: Callable[[], object]) -> None:
         if self._make(change, redraw=False):

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.widget import Widget
 
 from textclf.browsing import Query
 from textclf.errors import TextclfError
-from textclf_tui.screens.data.jobs import LatestJob
-from textclf_tui.screens.data.menu import Entry, FindDialog
-from textclf_tui.screens.data.rows_panel import SEARCH_SWITCHES, Chips, chip, switches
-from textclf_tui.screens.dialogs import TextField
+from textclf_tui.jobs import LatestJob
+from textclf_tui.screens.menu import Entry, FindDialog
+from textclf_tui.screens.search_field import Chips, SearchField, chip
 from textclf_tui.widgets.text import plain
 
 if TYPE_CHECKING:
@@ -26,20 +25,10 @@ if TYPE_CHECKING:
 SPLITS = ("unlabelled", "train", "validation", "test")
 
 
-class FindField(TextField):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down", "screen.focus('WorkTable')", "Rows", tooltip="Go to the rows that were found"),
-        *SEARCH_SWITCHES,
-    ]
-
-    def action_flip(self, flag: str) -> None:
-        self.query_ancestor(SearchBar).action_flip(flag)
-
-
 class SearchBar(Horizontal):
-    def __init__(self, found: Callable[[], object]) -> None:
+    def __init__(self, rows: Widget, found: Callable[[], object]) -> None:
         super().__init__()
-        self.field, self._chips = FindField(placeholder="/ Search"), Chips(self)
+        self.field, self._chips = SearchField(self, rows), Chips(self)
         self._found, self._job = found, LatestJob(self)
         self._review: Review | None = None
         self.wanted = Query()
@@ -82,7 +71,7 @@ class SearchBar(Horizontal):
     def _refine(self, **changes: Any) -> None:
         self.wanted = query = replace(self.wanted, **changes)
         only = ", ".join(name for name in (query.split, query.label) if name)
-        self._chips.update(Content(" ").join([*switches(query), chip("f", only or None, "filter", "filter")]))
+        self._chips.show(query, chip("f", only or None, "filter", "filter"))
         self._job.cancel()
         self.trouble = Content()
         if (review := self._review) and query.narrows:

@@ -9,13 +9,12 @@ from textual.content import Content
 
 from textclf.data.reading import counted
 from textclf_tui.screens.data.cells import Colour, labels_cell
-from textclf_tui.widgets.text import plain
+from textclf_tui.widgets.text import DOT, plain
 
 if TYPE_CHECKING:
     from textclf.edits.records import Edit
     from textclf.reviewing import Review
 
-DOT = Content.styled(" · ", "not bold $muted")
 MARKS = {
     "dropped": plain("✗", "bold $error"),
     "changed": plain("→", "bold $accent"),

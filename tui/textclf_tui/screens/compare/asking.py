@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -12,12 +13,12 @@ from textual.content import Content
 from textclf.comparing import Comparison, Run
 from textclf.comparing.curves import Curves
 from textclf.errors import TextclfError
-from textclf_tui.display import percent
 from textclf_tui.screens.compare.looks import RunLooks
 from textclf_tui.screens.compare.page import Findings, Page
 from textclf_tui.screens.predict.prompt import PromptBox
 from textclf_tui.threads import run_in_thread
 from textclf_tui.widgets.bars import Bar, Bars
+from textclf_tui.widgets.labels import answer_bars
 from textclf_tui.widgets.text import plain, set_titles
 
 if TYPE_CHECKING:
@@ -137,14 +138,7 @@ class PromptPage(Page):
                 self._show(box, plain(NOTHING_ASKED, "$muted"))
             else:
                 label, names = prediction.label, list(prediction.probabilities)
-                given = [label] if isinstance(label, str) else label or []
-                ranked = sorted(
-                    prediction.probabilities.items(), key=lambda pair: (pair[0] not in given, -pair[1])
-                )
-                colour = self.workbench.label_colour
-                bars = [
-                    Bar(name, p, f"{percent(p):>6}", colour(name, names), name in given) for name, p in ranked
-                ]
+                bars = answer_bars(prediction, partial(self.workbench.label_colour, labels=names), {})
                 warning = plain(
                     f"\n! {prediction.warning}" if prediction.warning else "", "$warning", multiline=True
                 )

@@ -12,9 +12,9 @@ from textclf.comparing import Comparison, Run
 from textclf.comparing.curves import Curves
 from textclf.comparing.outcome import Outcome
 from textclf.comparing.wording import scored_on
-from textclf_tui.cli.narration import label_text
 from textclf_tui.screens.compare.looks import RunLooks
 from textclf_tui.widgets.text import key_hint, plain
+from textclf_tui.wording.labels import label_names, label_text
 
 if TYPE_CHECKING:
     from textclf_tui.app import Workbench
@@ -70,6 +70,5 @@ class Page(Container):
         return ""
 
     def coloured(self, label: str | list[str] | None, labels: Sequence[str]) -> Content:
-        names = [label] if isinstance(label, str) else label or []
-        parts = [plain(name, self.workbench.label_colour(name, labels)) for name in names]
+        parts = [plain(name, self.workbench.label_colour(name, labels)) for name in label_names(label)]
         return Content(", ").join(parts) or plain(label_text(label), "$muted")

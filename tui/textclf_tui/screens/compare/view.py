@@ -17,6 +17,7 @@ from textclf.comparing.pairing import LabelChoice
 from textclf.errors import TextclfError
 from textclf.sessions import Session
 from textclf_tui import runs as app_runs
+from textclf_tui.jobs import LatestJob
 from textclf_tui.screens.compare.asking import PromptPage
 from textclf_tui.screens.compare.classes import ClassesPage
 from textclf_tui.screens.compare.curves import CurvesPage
@@ -24,7 +25,6 @@ from textclf_tui.screens.compare.looks import RunLooks
 from textclf_tui.screens.compare.page import Findings, Page, keys_of
 from textclf_tui.screens.compare.rows import RowsPage
 from textclf_tui.screens.compare.summary import SummaryPage
-from textclf_tui.screens.data.jobs import LatestJob
 from textclf_tui.widgets.frame import is_typing
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import clickable, fitted, plain

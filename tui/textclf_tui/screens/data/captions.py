@@ -11,13 +11,12 @@ from textclf.data.reading import clip, counted
 from textclf.data.source import Source
 from textclf_tui.screens.data.cells import Colour, label_cell
 from textclf_tui.screens.data.panels import notices_of
-from textclf_tui.widgets.text import clickable, key_hint, plain
+from textclf_tui.widgets.text import DOT, clickable, key_hint, plain
 
 if TYPE_CHECKING:
     from textclf.browsing import Browser, Selection
 
 SAMPLE = Source(data=("sample",))
-_DOT = Content.styled(" · ", "not bold $muted")
 
 
 def table_title(browser: Browser | None, selection: Selection | None) -> Content:
@@ -39,14 +38,12 @@ def table_title(browser: Browser | None, selection: Selection | None) -> Content
             else "class"
         )
         facts.append(f"{count:,} {noun}")
-    return _DOT.join(
-        [plain(clip(dataset.name, 30)), *(plain(fact, "not bold $foreground") for fact in facts)]
-    )
+    return DOT.join([plain(clip(dataset.name, 30)), *(plain(fact, "not bold $foreground") for fact in facts)])
 
 
 def table_footnote(browser: Browser | None, loading: Source | None, edits: str) -> Content:
     if loading:
-        return _DOT.join([plain(f"Reading {source_name(loading)}…", "$accent"), key_hint("esc", "cancel")])
+        return DOT.join([plain(f"Reading {source_name(loading)}…", "$accent"), key_hint("esc", "cancel")])
     if not browser:
         return Content()
     notices = notices_of(browser)
@@ -54,13 +51,13 @@ def table_footnote(browser: Browser | None, loading: Source | None, edits: str) 
     noted = [clickable(hint, "app.simulate_key('n')")] * bool(notices)
     if edits:
         audit = key_hint("6", "Audit", "app.show_tab('audit')")
-        return _DOT.join([*noted, audit, plain(f"Runs use your edits: {edits}", "$warning")])
+        return DOT.join([*noted, audit, plain(f"Runs use your edits: {edits}", "$warning")])
     if browser.dataset.source == SAMPLE:
         hints = [key_hint("t", "trains on it"), key_hint("o", "opens your own data")]
-        return _DOT.join([plain("A model-written sample"), *hints])
+        return DOT.join([plain("A model-written sample"), *hints])
     reading = browser.dataset.reading
     roles = f"{clip(' + '.join(reading.text), 24)} → {clip(', '.join(reading.label), 20) or 'no label'}"
-    return _DOT.join([plain(reading.format), plain(roles), *noted])
+    return DOT.join([plain(reading.format), plain(roles), *noted])
 
 
 def row_title(browser: Browser, row: int, colour: Colour) -> Content:
@@ -69,7 +66,7 @@ def row_title(browser: Browser, row: int, colour: Colour) -> Content:
         facts.append(plain(split, "$muted"))
     if (in_file := browser.dataset.row_numbers[row]) != row + 1:
         facts.append(plain(f"row {in_file:,} of its file", "$muted"))
-    return _DOT.join([plain(f"Row {row + 1:,}"), *(fact.stylize("not bold") for fact in facts)])
+    return DOT.join([plain(f"Row {row + 1:,}"), *(fact.stylize("not bold") for fact in facts)])
 
 
 def source_name(source: Source) -> str:

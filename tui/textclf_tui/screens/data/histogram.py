@@ -9,9 +9,9 @@ from textual.content import Content
 
 from textclf.errors import TextclfError
 from textclf_tui.display import percent
-from textclf_tui.screens.data.prose import wrapped
 from textclf_tui.screens.data.statistics import Statistics, caveats, waiting
 from textclf_tui.widgets.lines import LineView
+from textclf_tui.widgets.prose import wrapped
 from textclf_tui.widgets.text import plain
 
 if TYPE_CHECKING:

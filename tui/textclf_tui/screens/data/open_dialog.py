@@ -9,10 +9,10 @@ from textual.widgets import Static
 
 from textclf.data.source import Source
 from textclf_tui.display import shown
-from textclf_tui.screens.data.jobs import LatestJob
-from textclf_tui.screens.data.menu import Entry, MenuDialog
+from textclf_tui.jobs import LatestJob
 from textclf_tui.screens.data.places import Folder, list_folder, offers, split_typed
 from textclf_tui.screens.dialogs import button
+from textclf_tui.screens.menu import Entry, MenuDialog
 from textclf_tui.widgets.text import plain
 
 

@@ -12,9 +12,9 @@ from textclf import browsing, data, edits
 from textclf.data.source import Source
 from textclf.errors import TextclfError
 from textclf.settings import choose_options
-from textclf_tui.screens.data.jobs import Cancelled, LatestJob
-from textclf_tui.screens.data.menu import Entry, FindDialog
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens.data.reading_dialog import ReadingDialog, UnreadableDialog
+from textclf_tui.screens.menu import Entry, FindDialog
 from textclf_tui.screens.pane import Pane
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from textclf.data.reading import clip, counted
 from textclf.errors import TextclfError
 from textclf_tui.display import percent
 from textclf_tui.screens.data.cells import Colour, excerpt, steady
-from textclf_tui.screens.data.prose import Prose, wrapped
 from textclf_tui.screens.data.statistics import Statistics, waiting
 from textclf_tui.widgets.bars import Bar, Bars
 from textclf_tui.widgets.lines import LineView
+from textclf_tui.widgets.prose import Prose, wrapped
 from textclf_tui.widgets.text import fitted, key_hint, plain, widest
 
 if TYPE_CHECKING:

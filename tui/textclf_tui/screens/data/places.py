@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from textclf.data.catalog import BUILTINS
-from textclf_tui.screens.data.menu import Entry
+from textclf_tui.screens.menu import Entry
 
 MOST_ENTRIES = 20_000
 

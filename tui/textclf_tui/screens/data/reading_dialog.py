@@ -21,13 +21,13 @@ from textclf import browsing, data
 from textclf.data.source import ReadOptions, Source
 from textclf.errors import TextclfError
 from textclf.settings import choose_options
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens.data.captions import source_name
 from textclf_tui.screens.data.cells import Colour, excerpt, label_cell
-from textclf_tui.screens.data.jobs import Cancelled, LatestJob
 from textclf_tui.screens.data.option_field import OptionField
 from textclf_tui.screens.data.panels import notice_lines
-from textclf_tui.screens.data.prose import Prose
 from textclf_tui.screens.dialogs import Dialog, ErrorDialog, button
+from textclf_tui.widgets.prose import Prose
 from textclf_tui.widgets.text import fitted, plain
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from textual.content import Content, Span
 
 from textclf.errors import TextclfError
 from textclf_tui.screens.data.cells import MATCH, steady
-from textclf_tui.screens.data.prose import Prose
 from textclf_tui.screens.data.statistics import NOTE, Statistics, caveats, waiting
+from textclf_tui.widgets.prose import Prose
 from textclf_tui.widgets.text import key_hint, plain
 
 if TYPE_CHECKING:

@@ -4,86 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.widget import Widget
-from textual.widgets import Static
 
 from textclf.browsing import Query, SortKey
 from textclf.errors import SettingsError, TextclfError
+from textclf_tui.jobs import LatestJob
 from textclf_tui.screens.data.cells import Colour
-from textclf_tui.screens.data.jobs import LatestJob
-from textclf_tui.screens.data.menu import Entry, FindDialog
 from textclf_tui.screens.data.table import HEADINGS, RowTable
-from textclf_tui.screens.dialogs import TextDialog, TextField
-from textclf_tui.widgets.text import clickable, hinted, key_hint, plain
+from textclf_tui.screens.dialogs import TextDialog
+from textclf_tui.screens.menu import Entry, FindDialog
+from textclf_tui.screens.search_field import Chips, SearchField, chip
+from textclf_tui.widgets.text import hinted, key_hint, plain
 
 if TYPE_CHECKING:
     from textclf.browsing import Browser, Selection
 
 NO_MATCH = hinted("No row matches.", key_hint("esc", "Show every row", "app.simulate_key('escape')"))
 SLOW_SECONDS = 0.25
-SEARCH_SWITCHES = [
-    Binding("ctrl+r", "flip('regex')", "Regex", tooltip="Search for a regular expression or plain text"),
-    Binding("ctrl+s", "flip('match_case')", "Match case", tooltip="Tell upper from lower case, or not"),
-]
-
-
-class SearchField(TextField):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down", "screen.focus('RowTable')", "Rows", tooltip="Go to the rows that were found"),
-        *SEARCH_SWITCHES,
-    ]
-
-    def action_flip(self, flag: str) -> None:
-        self.query_ancestor(RowsPanel).action_flip(flag)
-
-
-class Chips(Static):
-    """The state of each filter, beside its key."""
-
-    ALLOW_SELECT = False
-
-    def __init__(self, owner: Widget) -> None:
-        """A click runs an action of the `owner`."""
-        super().__init__()
-        self._owner, self.auto_links = owner, False
-
-    def show(self, query: Query, label_colour: str) -> None:
-        chips = [
-            *switches(query),
-            chip("c", query.label, "class", "pick_class", label_colour),
-            chip("s", query.split, "split", "pick_split"),
-            chip("d", "duplicates" if query.duplicates else None, "duplicates", "duplicates"),
-        ]
-        self.update(Content(" ").join(chips))
-
-    async def action_ask(self, action: str) -> None:
-        await self._owner.run_action(action)
-
-
-def switches(query: Query) -> list[Content]:
-    return [
-        _switch(".*", query.regex, "flip('regex')"),
-        _switch("Aa", query.match_case, "flip('match_case')"),
-    ]
-
-
-def _switch(name: str, on: bool, action: str) -> Content:
-    return clickable(
-        Content.styled(f" {name} ", "bold reverse $primary" if on else "$muted"), f"ask({action!r})"
-    )
-
-
-def chip(key: str, value: str | None, idle: str, action: str, colour: str = "$primary") -> Content:
-    state = plain(idle, "$muted") if value is None else plain(value, f"bold underline {colour}")
-    words = Content.assemble(" ", (key, "bold $accent"), " ", state.truncate(18, ellipsis=True))
-    return clickable(words, f"ask({action!r})")
 
 
 class RowsPanel(Vertical):
@@ -96,8 +38,8 @@ class RowsPanel(Vertical):
     def __init__(self, colour: Colour) -> None:
         super().__init__(classes="panel")
         self._colour = colour
-        self.field = SearchField(placeholder="/ Search")
-        self.table, self._chips = RowTable(colour), Chips(self)
+        self.table = RowTable(colour)
+        self.field, self._chips = SearchField(self, self.table), Chips(self)
         self._about = self._trouble = Content()
         self.wanted = Query()
         self._browser: Browser | None = None
@@ -116,7 +58,7 @@ class RowsPanel(Vertical):
             self._selecting.cancel()
             self.table.empty = empty
             self.table.show_rows(None, None)
-            self._chips.show(self.wanted, "")
+            self._show_chips("")
         elif browser is not before:
             if before and before.dataset.source == browser.dataset.source:
                 known = self.wanted.label in browser.dataset.labels
@@ -135,9 +77,7 @@ class RowsPanel(Vertical):
         self.wanted = query = replace(self.wanted, **changes)
         if not (browser := self._browser):
             return
-        self._chips.show(
-            query, "" if query.label is None else self._colour(query.label, browser.dataset.labels)
-        )
+        self._show_chips("" if query.label is None else self._colour(query.label, browser.dataset.labels))
         if query == Query():
             self._selecting.cancel()
             self._selected(browser, browser.select(query), row)
@@ -208,6 +148,15 @@ class RowsPanel(Vertical):
 
     def on_row_table_sort_asked(self, event: RowTable.SortAsked) -> None:
         self.sort_by(event.key)
+
+    def _show_chips(self, label_colour: str) -> None:
+        query = self.wanted
+        self._chips.show(
+            query,
+            chip("c", query.label, "class", "pick_class", label_colour),
+            chip("s", query.split, "split", "pick_split"),
+            chip("d", "duplicates" if query.duplicates else None, "duplicates", "duplicates"),
+        )
 
     def _pick(self, field: str, noun: str, counts: dict[str, int], colour: Callable[[str], str]) -> None:
         def picked(value: str | None) -> None:

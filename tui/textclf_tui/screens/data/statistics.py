@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 from textclf import browsing, encoders
 from textclf.errors import TextclfError
 from textclf.settings import MODELS, Settings
-from textclf_tui.screens.data.jobs import Cancelled, LatestJob
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.widgets.text import plain
 
 if TYPE_CHECKING:

@@ -14,7 +14,6 @@ from textclf.sessions import RunView
 from textclf.sessions.events import ACTIVE_STATES
 from textclf_tui.display import percent
 from textclf_tui.open_run import OpenRun
-from textclf_tui.score_text import percent_range
 from textclf_tui.screens.evaluate.classes import ClassTable
 from textclf_tui.screens.evaluate.matrix import ConfusionMatrix
 from textclf_tui.screens.evaluate.pairs import PairTable
@@ -27,6 +26,7 @@ from textclf_tui.screens.run_pane import RunPane, waiting_for_epoch
 from textclf_tui.widgets.chart import Chart, Series, share_tick
 from textclf_tui.widgets.table import Table
 from textclf_tui.widgets.text import plain
+from textclf_tui.wording.scores import percent_range
 
 View = Literal["scores", "rows", "thresholds"]
 MOST_MATRIX_CLASSES = 12  # With more, the most confused pairs lead.

@@ -1,6 +1,5 @@
 """Scores class by class, or label by label."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -8,9 +7,10 @@ from textual.content import Content
 
 from textclf.analysis.scores import Scores
 from textclf_tui.display import decimal, percent
-from textclf_tui.score_text import percent_range
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import meter, plain, set_titles, widest
+from textclf_tui.wording.scores import percent_range
 
 
 class ClassTable(Table):
@@ -22,9 +22,7 @@ class ClassTable(Table):
         super().__init__(classes="panel")
         self.labels: list[str] = []  # In the order shown.
 
-    def show_scores(
-        self, scores: Scores, colour: Callable[[str], str], *, multilabel: bool, worst_first: bool
-    ) -> None:
+    def show_scores(self, scores: Scores, colour: Colour, *, multilabel: bool, worst_first: bool) -> None:
         selected = self.labels[self.cursor] if self.labels else None
         per_class, noun = scores.per_class, "label" if multilabel else "class"
         self.labels = list(per_class)

@@ -12,7 +12,7 @@ from textual.content import Content
 from textclf.analysis.targets import Outcome
 from textclf.errors import TextclfError
 from textclf_tui.display import decimal, percent, shown
-from textclf_tui.screens.data.jobs import LatestJob
+from textclf_tui.jobs import LatestJob
 from textclf_tui.screens.evaluate.source import RowSource
 from textclf_tui.widgets.chart import Chart, Point, Series, share_tick
 from textclf_tui.widgets.text import plain, set_titles

@@ -1,6 +1,5 @@
 """The confusion matrix. Only the cells in view are drawn, under headers that stay in place."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,6 +12,7 @@ from textual.message import Message
 from textclf.analysis.scores import Scores
 from textclf_tui.display import percent
 from textclf_tui.theme import SHADES
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import fitted, plain, set_titles, widest
 
@@ -63,7 +63,7 @@ class ConfusionMatrix(LineView, can_focus=True):
         self._labels: list[str] = []
         self._scores: Scores | None = None
 
-    def show(self, scores: Scores, colour: Callable[[str], str]) -> None:
+    def show(self, scores: Scores, colour: Colour) -> None:
         if scores is self._scores:
             return
         self._scores, self._colour, self._labels = scores, colour, list(scores.per_class)

@@ -6,7 +6,7 @@ from textual.binding import Binding, BindingType
 
 from textclf.analysis.scores import ConfusedPair, Scores
 from textclf_tui.display import percent
-from textclf_tui.screens.evaluate.source import Colour
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import hinted, key_hint, plain, set_titles, widest
 

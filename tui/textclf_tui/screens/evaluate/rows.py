@@ -14,9 +14,10 @@ from textual.message import Message
 from textclf.analysis.scores import JudgedRow
 from textclf.errors import TextclfError
 from textclf_tui.display import percent
-from textclf_tui.screens.data.jobs import LatestJob
-from textclf_tui.screens.data.prose import Prose
-from textclf_tui.screens.evaluate.source import BACK, Colour, RowSource, why_not
+from textclf_tui.jobs import LatestJob
+from textclf_tui.screens.evaluate.source import BACK, RowSource, why_not
+from textclf_tui.widgets.labels import Colour, named
+from textclf_tui.widgets.prose import Prose
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import hinted, plain, set_titles, widest
 
@@ -159,7 +160,7 @@ class JudgedRows(Vertical):
             place = f"{self.table.cursor + 1:,} of {self.table.count:,}"
             order = "least sure first" if right else "most confident mistake first"
             set_titles(self.table, wanted.title(source.colour), plain(f"{place} · {order}"))
-            true, given = (_named(labels, source.colour) for labels in (row.true, row.predicted))
+            true, given = (named(labels, source.colour) for labels in (row.true, row.predicted))
             title = Content.assemble(
                 ("true ", "not bold $muted"), true, (" · predicted ", "not bold $muted"), given
             )
@@ -172,10 +173,5 @@ class JudgedRows(Vertical):
 
 def _labels(row: JudgedRow, colour: Colour) -> list[Content]:
     if row.about is None:
-        return [_named(row.true, colour), _named(row.predicted, colour)]
-    return [plain("missed " if row.about in row.true else "false  ", "$muted") + _named(row.about, colour)]
-
-
-def _named(labels: str | list[str], colour: Colour) -> Content:
-    names = [labels] if isinstance(labels, str) else labels
-    return Content(", ").join(plain(name, colour(name)) for name in names) or plain("no label", "$muted")
+        return [named(row.true, colour), named(row.predicted, colour)]
+    return [plain("missed " if row.about in row.true else "false  ", "$muted") + named(row.about, colour)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -11,12 +10,12 @@ from textual.content import Content
 from textclf.errors import TextclfError
 from textclf.sessions import Session
 from textclf_tui.screens.evaluate.splits import Scored
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.text import hinted, key_hint, plain
 
 if TYPE_CHECKING:
     from textclf.evaluating.mistakes import SplitReview
 
-Colour = Callable[[str], str]
 BACK = key_hint("esc", "go back", "app.simulate_key('escape')")
 
 

@@ -6,10 +6,10 @@ from textual.content import Content
 
 from textclf.analysis.targets import Outcome, Target
 from textclf_tui.display import percent
-from textclf_tui.score_text import percent_range, target_text, threshold_text
-from textclf_tui.screens.evaluate.source import Colour
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import meter, plain, widest
+from textclf_tui.wording.scores import percent_range, target_text, threshold_text
 
 ALL = "all labels"
 

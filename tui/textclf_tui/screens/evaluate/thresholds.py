@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -17,8 +17,8 @@ from textclf.analysis.targets import Outcome, Target, ThresholdReport
 from textclf.errors import TextclfError
 from textclf.sessions import Session
 from textclf_tui.display import percent, shown
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens import dialogs
-from textclf_tui.screens.data.jobs import Cancelled, LatestJob
 from textclf_tui.screens.evaluate.curves import CurveCharts
 from textclf_tui.screens.evaluate.source import RowSource, why_not
 from textclf_tui.screens.evaluate.threshold_table import ALL, ThresholdTable
@@ -56,7 +56,7 @@ class ThresholdControl(Vertical):
         super().__init__()
         self.table, self._charts = ThresholdTable(), CurveCharts()
         self._doubts = Static(id="doubts")
-        self._job, self._one_at_a_time = LatestJob(self), threading.Lock()
+        self._job = LatestJob(self, in_turn=True)  # A held key would pile up copies of the answers.
         self._source: RowSource | None = None
         self._thresholds: Thresholds | None = None
         self._choice: Choice | None = None
@@ -148,14 +148,9 @@ class ThresholdControl(Vertical):
 
             return change_thresholds(source.session, clear=True)
 
-        def answered(choice: str | None) -> None:
-            if choice:
-                run_in_thread(self, clear, lambda _: self._read(self._source or source))
-
         question, clearing = "The model will answer as it was trained.", dialogs.Choice("clear", "Clear", "d")
-        self.app.push_screen(
-            dialogs.ChoiceDialog("Clear the saved thresholds?", question, [clearing]), answered
-        )
+        start = partial(run_in_thread, self, clear, lambda _: self._read(self._source or source))
+        dialogs.confirm(self, "Clear the saved thresholds?", question, clearing, start)
 
     def on_table_highlighted(self, event: Table.Highlighted) -> None:
         event.stop()
@@ -199,14 +194,12 @@ class ThresholdControl(Vertical):
         thresholds = self._thresholds
         assert thresholds
 
-        def work(cancelled: Cancelled) -> tuple[Choice, Outcome] | None:
-            with self._one_at_a_time:  # A held key would otherwise pile up copies of the answers.
-                return None if cancelled() else (choice := make(), thresholds.on_validation(choice))
+        def work(_: Cancelled) -> tuple[Choice, Outcome]:
+            return (choice := make()), thresholds.on_validation(choice)
 
-        def done(found: tuple[Choice, Outcome] | None) -> None:
-            if found:
-                self._choice, self.outcome = found
-                self._show_choice()
+        def done(found: tuple[Choice, Outcome]) -> None:
+            self._choice, self.outcome = found
+            self._show_choice()
 
         def failed(error: TextclfError) -> None:
             self._show_choice()

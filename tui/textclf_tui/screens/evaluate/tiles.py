@@ -7,8 +7,8 @@ from textual.widgets import Digits, Static
 
 from textclf.analysis.scores import Scores
 from textclf_tui.display import decimal, percent
-from textclf_tui.score_text import decimal_range, percent_range
 from textclf_tui.widgets.text import plain, set_titles
+from textclf_tui.wording.scores import decimal_range, percent_range
 
 
 class Tile(Vertical):

@@ -15,12 +15,11 @@ from textclf import explaining
 from textclf.errors import TextclfError
 from textclf.sessions.events import Prompt
 from textclf_tui.display import shown
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.open_run import OpenRun
-from textclf_tui.reason_text import thresholds_of, unread_note
 from textclf_tui.screens.predict.answer import AnswerPanel, LabelBars
 from textclf_tui.screens.predict.answering import Answer, Answerer, Question
 from textclf_tui.screens.predict.history import HistoryView
-from textclf_tui.screens.predict.lane import Cancelled, Lane
 from textclf_tui.screens.predict.marks import legend, marks_of, summary, trimmed
 from textclf_tui.screens.predict.nearest import NearestView
 from textclf_tui.screens.predict.prompt import PromptBox
@@ -28,7 +27,8 @@ from textclf_tui.screens.predict.text_map import MapView
 from textclf_tui.screens.predict.view import END_REPLAY, IN_REPLAY, LOADING, View
 from textclf_tui.screens.predict.words import WordsView
 from textclf_tui.screens.run_pane import RunPane, waiting_for_epoch
-from textclf_tui.widgets.text import clickable, plain, set_titles
+from textclf_tui.widgets.text import DOT, clickable, plain, set_titles
+from textclf_tui.wording.reasons import thresholds_of, unread_note
 
 if TYPE_CHECKING:
     from textclf.explaining import Explanation
@@ -60,7 +60,7 @@ class PredictScreen(RunPane):
         self.views = [self._history, self._words, NearestView(self._colour), MapView(self._colour)]
         self.view: View = self._history
         self._answerer = Answerer(self, self._answered, self._failed)
-        self._explainer = Lane(self, self._not_explained)
+        self._explainer = LatestJob.for_a_model(self)
         self._settling: Timer | None = None
         self._run: OpenRun | None = None
         self._asked: object = None  # The run and checkpoint that the answer in view came from.
@@ -194,7 +194,7 @@ class PredictScreen(RunPane):
             name = plain(view.NAME, "underline" if view is current else "not bold $muted")
             return clickable(name, f"turn({step})")
 
-        return plain(" · ", "not bold $muted").join(map(tab, self.views))
+        return DOT.join(map(tab, self.views))
 
     @property
     def _labels(self) -> list[str]:
@@ -272,11 +272,11 @@ class PredictScreen(RunPane):
             [explanation] = explaining.explain(answer.model, [answer.prompt.text], label, cancelled=cancelled)
             return trimmed(explanation)
 
-        self._explainer.start(explain, self._show_explanation)
+        self._explainer.start(explain, self._show_explanation, self._not_explained)
         self.set_timer(SLOW_SECONDS, self._show_working)
 
     def _show_working(self) -> None:
-        if self._explainer.busy and self._latest:
+        if self._explainer.running and self._latest:
             set_titles(self.prompt, plain("Prompt"), plain("weighing the words…"))
 
     def _show_explanation(self, explanation: Explanation | None) -> None:

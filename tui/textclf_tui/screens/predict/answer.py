@@ -11,16 +11,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
-from textclf.sessions.events import Prediction, Prompt
+from textclf.sessions.events import Prompt
 from textclf_tui.display import percent
-from textclf_tui.reason_text import threshold_percent
-from textclf_tui.screens.predict.view import Colour, named
 from textclf_tui.widgets.bars import Bar, Bars
+from textclf_tui.widgets.labels import Colour, answer_bars, named
 from textclf_tui.widgets.text import fitted, plain, set_titles
-
-
-def given_labels(prediction: Prediction) -> list[str]:
-    return [prediction.label] if isinstance(prediction.label, str) else prediction.label or []
 
 
 class LabelBars(Bars):
@@ -92,8 +87,6 @@ class AnswerPanel(Vertical):
         self, prompt: Prompt, colour: Colour, positive: str | None, thresholds: dict[str, float]
     ) -> None:
         self.prompt, prediction = prompt, prompt.prediction
-        given = given_labels(prediction)
-        ranked = sorted(prediction.probabilities.items(), key=lambda pair: (pair[0] not in given, -pair[1]))
         self._verdict = named(prediction.label, colour).stylize("bold")
         note = "" if positive is None else f"the positive class is {positive} · "
         if isinstance(prediction.label, str):
@@ -103,15 +96,7 @@ class AnswerPanel(Vertical):
         else:
             note = "▸ is over its threshold · "
         self._warning = plain(f"! {prediction.warning}" if prediction.warning else "", "$warning")
-        needs = {label: threshold_percent(threshold) for label, threshold in thresholds.items()}
-        width = max(map(len, needs.values()), default=0)
-
-        def figures(label: str, p: float) -> str:
-            against = f" {'≥' if p >= thresholds[label] else '<'} {needs[label]:>{width}}" if needs else ""
-            return f"{percent(p):>6}{against}"
-
-        bars = [Bar(label, p, figures(label, p), colour(label), label in given) for label, p in ranked]
-        self._show(bars, f"{note}checkpoint of epoch {prompt.epoch}")
+        self._show(answer_bars(prediction, colour, thresholds), f"{note}checkpoint of epoch {prompt.epoch}")
 
     def point_at(self, label: str | None) -> None:
         """The label that is explained, or with None the answer."""

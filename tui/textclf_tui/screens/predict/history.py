@@ -5,7 +5,8 @@ from textual.app import ComposeResult
 from textclf.sessions.events import Prompt
 from textclf_tui.display import percent
 from textclf_tui.open_run import OpenRun
-from textclf_tui.screens.predict.view import Colour, View, named
+from textclf_tui.screens.predict.view import View
+from textclf_tui.widgets.labels import Colour, named
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import hinted, key_hint, plain, widest
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textual.content import Content
 
-from textclf_tui.reason_text import LEVELS, marked, sides, signed
 from textclf_tui.widgets.text import plain
+from textclf_tui.wording.reasons import LEVELS, marked, sides, signed
 
 if TYPE_CHECKING:
     from textclf.explaining import Explanation, WordWeight

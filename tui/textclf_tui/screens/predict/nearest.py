@@ -9,9 +9,10 @@ from textual.content import Content
 from textual.widgets import Static
 
 from textclf import explaining
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens.predict.history import label_column
-from textclf_tui.screens.predict.lane import Cancelled, Lane
-from textclf_tui.screens.predict.view import Colour, View, named, type_for
+from textclf_tui.screens.predict.view import View, type_for
+from textclf_tui.widgets.labels import Colour, named
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import plain
 
@@ -30,7 +31,7 @@ class NearestView(View):
     def __init__(self, colour: Colour) -> None:
         super().__init__(colour)
         self._notice, self._table, self._detail = Static(id="fallback"), Table(), Static(id="neighbour")
-        self._reading, self._searching = Lane(self, self.failed), Lane(self, self.failed)
+        self._reading, self._searching = LatestJob.for_a_model(self), LatestJob.for_a_model(self)
         self._model: Predictor | None = None
         self._neighbours: Neighbours | None = None
         self._data_tried: Dataset | None = None
@@ -58,7 +59,7 @@ class NearestView(View):
 
             if before is None:
                 self.say(plain("Reading the training rows…", "$muted"))
-            self._reading.start(read, self._read)
+            self._reading.start(read, self._read, self.failed)
         self._search()
 
     def pause(self) -> None:
@@ -95,7 +96,9 @@ class NearestView(View):
         self._table.empty = plain("Searching…", "$muted")
         self._table.redraw()
         self.note(plain("searching…"))
-        self._searching.start(lambda stop: neighbours.nearest([text], ROWS, cancelled=stop)[0], self._found)
+        self._searching.start(
+            lambda stop: neighbours.nearest([text], ROWS, cancelled=stop)[0], self._found, self.failed
+        )
 
     def _found(self, rows: list[Neighbour]) -> None:
         self._table.empty = plain("No row shares a word with this text.", "$muted")

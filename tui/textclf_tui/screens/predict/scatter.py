@@ -10,8 +10,8 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from textclf_tui.screens.predict.view import Colour, named
 from textclf_tui.theme import LABEL_COLOURS
+from textclf_tui.widgets.labels import Colour, named
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.text import centred, plain
 

@@ -9,9 +9,10 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from textclf import explaining
-from textclf_tui.screens.predict.lane import Cancelled, Lane
+from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens.predict.scatter import Scatter
-from textclf_tui.screens.predict.view import Colour, View
+from textclf_tui.screens.predict.view import View
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.text import plain
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class MapView(View):
     def __init__(self, colour: Colour) -> None:
         super().__init__(colour)
         self.scatter = Scatter(colour)
-        self._drawing, self._placing = Lane(self, self.failed), Lane(self, self.failed)
+        self._drawing, self._placing = LatestJob.for_a_model(self), LatestJob.for_a_model(self)
         self._model: Predictor | None = None
         self._map: TextMap | None = None
         self._text = ""
@@ -50,11 +51,11 @@ class MapView(View):
                 return explaining.TextMap(model, cancelled=cancelled, report=report)
 
             self._show_progress(0)
-            self._drawing.start(draw, self._drawn)
+            self._drawing.start(draw, self._drawn, self.failed)
         self._place()
 
     def leave(self) -> None:
-        if self._drawing.busy:  # With an encoder it would hold a core for many seconds.
+        if self._drawing.running:  # With an encoder it would hold a core for many seconds.
             self._drawing.cancel()
             self._model = None
 
@@ -85,7 +86,7 @@ class MapView(View):
     def _place(self) -> None:
         text_map, text = self._map, self._text
         if text_map and text.strip():
-            self._placing.start(lambda _: text_map.place(text), self.scatter.place)
+            self._placing.start(lambda _: text_map.place(text), self.scatter.place, self.failed)
         elif text_map:
             self._placing.cancel()
             self.scatter.place(None)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from textual.containers import Vertical
 from textual.content import Content
 
 from textclf.errors import TextclfError
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.text import hinted, key_hint, plain
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from textclf_tui.app import Workbench
     from textclf_tui.screens.predict import PredictScreen
 
-Colour = Callable[[str], str]
 END_REPLAY = key_hint("x", "end the replay and type your own", "app.end_replay")
 IN_REPLAY = hinted("A replay loads no model.", END_REPLAY)
 LOADING = plain("Loading the model…", "$muted")
@@ -63,13 +62,6 @@ class View(Vertical):
     @property
     def workbench(self) -> Workbench:
         return cast("Workbench", self.app)
-
-
-def named(label: str | Sequence[str] | None, colour: Colour) -> Content:
-    if label is None:
-        return plain("abstains", "$warning")
-    names = [plain(name, colour(name)) for name in ([label] if isinstance(label, str) else label)]
-    return Content(", ").join(names) or plain("no label", "$muted")
 
 
 def type_for(what: str) -> Content:

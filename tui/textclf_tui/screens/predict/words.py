@@ -9,10 +9,11 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from textclf_tui.display import percent
-from textclf_tui.reason_text import LEAST_FULL_WEIGHT, signed, unread_note
-from textclf_tui.screens.predict.view import Colour, View, type_for
+from textclf_tui.screens.predict.view import View, type_for
+from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import meter, plain, widest
+from textclf_tui.wording.reasons import LEAST_FULL_WEIGHT, signed, unread_note
 
 if TYPE_CHECKING:
     from textclf.explaining import Explanation

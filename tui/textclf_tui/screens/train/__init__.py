@@ -11,7 +11,7 @@ from textclf.sessions import Session
 from textclf.tuning import Request
 from textclf_tui.display import shown
 from textclf_tui.open_run import OpenRun
-from textclf_tui.screens.dialogs import Choice, ChoiceDialog
+from textclf_tui.screens.dialogs import Choice, ChoiceDialog, confirm
 from textclf_tui.screens.run_pane import SESSIONS_HINT, TRAIN_HINT, RunPane
 from textclf_tui.screens.train.choices import NAME
 from textclf_tui.screens.train.estimate import Estimate
@@ -176,10 +176,7 @@ class TrainScreen(RunPane):
             super().action_stop()
             return
         question = "The best trial so far wins, and is scored on the test split."
-        self.app.push_screen(
-            ChoiceDialog("End the search?", question, [Choice("stop", "End it", "s")]),
-            lambda choice: runs.stop_search() if choice else None,
-        )
+        confirm(self, "End the search?", question, Choice("stop", "End it", "s"), runs.stop_search)
 
     def on_leaderboard_chosen(self, event: Leaderboard.Chosen) -> None:
         self.workbench.runs.open_trial(event.session, then=lambda: self._show_board(False))

@@ -9,7 +9,7 @@ from textual.dom import DOMNode
 
 from textclf import training
 from textclf.settings import Settings
-from textclf_tui.threads import run_in_thread
+from textclf_tui.jobs import LatestJob
 
 if TYPE_CHECKING:
     from textclf.data import Dataset
@@ -17,33 +17,23 @@ if TYPE_CHECKING:
 
 class Estimate:
     def __init__(self, owner: DOMNode, changed: Callable[[], object]) -> None:
-        self._owner, self._changed = owner, changed
+        self._job, self._changed = LatestJob.for_a_model(owner), changed
         self._subject: tuple[Dataset, Settings] | None = None
         self._seconds: float | None = None
-        self._working = False
 
     def wording(self, dataset: Dataset, settings: Settings) -> str:
         """Empty until it has been worked out, off the app's thread."""
         if self._subject != (dataset, settings):
-            if not self._working:
-                self._work_out(dataset, settings)
-            return ""
+            self._subject, self._seconds = (dataset, settings), None
+            # Whatever spoils an estimate, such as a missing device, is reported when the run is started.
+            self._job.start(
+                lambda _: training.estimate_seconds(dataset, settings), self._found, lambda _: None
+            )
         return "" if self._seconds is None else f"takes about {_roughly(self._seconds)}"
 
-    def _work_out(self, dataset: Dataset, settings: Settings) -> None:
-        def done(seconds: float | None) -> None:
-            self._subject, self._seconds, self._working = (dataset, settings), seconds, False
-            self._changed()
-
-        self._working = True
-        # Whatever spoils an estimate, such as a missing device, is reported when the run is started.
-        run_in_thread(
-            self._owner,
-            lambda: training.estimate_seconds(dataset, settings),
-            done,
-            lambda _: done(None),
-            daemon=False,
-        )
+    def _found(self, seconds: float | None) -> None:
+        self._seconds = seconds
+        self._changed()
 
 
 def _roughly(seconds: float) -> str:

@@ -14,9 +14,15 @@ from textclf.errors import TextclfError
 from textclf.repeating import Config
 from textclf.sessions import RunView, Session, Timeline
 from textclf.tuning import Board, Trial
-from textclf_tui.display import duration, percent
-from textclf_tui.screens.data.jobs import LatestJob
-from textclf_tui.search_text import (
+from textclf_tui.display import duration
+from textclf_tui.jobs import LatestJob
+from textclf_tui.widgets.curves import AccuracyChart, LossChart
+from textclf_tui.widgets.lines import LineView
+from textclf_tui.widgets.run_text import METRIC_NAMES, STATE_LOOKS, state_badge
+from textclf_tui.widgets.table import Cell, Column, Table
+from textclf_tui.widgets.text import fitted, meter, plain, set_titles
+from textclf_tui.wording.scores import headline_text
+from textclf_tui.wording.searches import (
     activity_text,
     clock_text,
     gain_text,
@@ -24,11 +30,6 @@ from textclf_tui.search_text import (
     settings_text,
     state_text,
 )
-from textclf_tui.widgets.curves import AccuracyChart, LossChart
-from textclf_tui.widgets.lines import LineView
-from textclf_tui.widgets.run_text import METRIC_NAMES, STATE_LOOKS, state_badge
-from textclf_tui.widgets.table import Cell, Column, Table
-from textclf_tui.widgets.text import fitted, meter, plain, set_titles
 
 BADGE_WIDTH = 15
 TRIAL_LOOKS = {
@@ -62,9 +63,7 @@ class SearchProgress(LineView):
                 "Its process has gone. The best so far predicts; c in Sessions tests it.", "$warning"
             )
         if test := self.winner and self.winner.test:
-            accuracy = "accuracy" if test.confusion else "exact match"
-            scores = f"{accuracy} {percent(test.accuracy)}, macro-F1 {percent(test.macro_f1)}"
-            return plain(f"The winner's test {scores}", "bold")
+            return plain(f"The winner's test {headline_text(test)}", "bold")
         return Content()
 
 

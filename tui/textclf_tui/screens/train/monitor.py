@@ -14,6 +14,7 @@ from textclf_tui.widgets.curves import AccuracyChart, LossChart
 from textclf_tui.widgets.run_text import METRIC_NAMES, metric_value
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import key_hint, plain, set_titles
+from textclf_tui.wording.scores import headline_text
 
 EVALUATE = key_hint("3", "evaluate", "app.show_tab('evaluate')")
 NEXT_STEPS = Content("  ").join([EVALUATE, key_hint("4", "predict", "app.show_tab('predict')")])
@@ -100,8 +101,7 @@ def _notes(view: RunView, has_lost: bool) -> list[Content]:
         notes.append(plain(f"! {warning}", "bold $warning"))
     if scores and view.state not in ACTIVE_STATES:
         split = "Test" if view.test else "Validation"
-        accuracy = "accuracy" if scores.confusion else "exact match"
-        result = f"{split} {accuracy} {percent(scores.accuracy)}, macro-F1 {percent(scores.macro_f1)}.  "
+        result = f"{split} {headline_text(scores)}.  "
         notes.append(plain(result, "bold") + (EVALUATE if has_lost else NEXT_STEPS))
     if has_lost and view.state not in ACTIVE_STATES:
         notes.append(plain("This trial lost, so its model was not kept.  ", "$muted") + AGAIN)

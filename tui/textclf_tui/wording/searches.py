@@ -1,4 +1,4 @@
-"""How a search and its trials are worded, for the command and the app alike."""
+"""How a search and its trials are worded."""
 
 from textclf.settings import as_typed
 from textclf.tuning.board import Board, Trial

@@ -1,10 +1,16 @@
-"""Intervals and thresholds as text, for the app and the command line alike."""
+"""Scores, intervals and thresholds as text."""
 
 from textclf.analysis.intervals import Interval
+from textclf.analysis.scores import Scores
 from textclf.analysis.targets import NEVER, Target
-from textclf_tui.display import MISSING
+from textclf_tui.display import MISSING, percent
 
 MOST_DIGITS = 8
+
+
+def headline_text(scores: Scores) -> str:
+    accuracy = "accuracy" if scores.confusion else "exact match"
+    return f"{accuracy} {percent(scores.accuracy)}, macro-F1 {percent(scores.macro_f1)}"
 
 
 def percent_range(interval: Interval | None) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import ceil
 from typing import TYPE_CHECKING
 
-from textclf_tui.score_text import threshold_text
+from textclf_tui.wording.scores import threshold_text
 
 if TYPE_CHECKING:
     from textclf.explaining import Explanation, WordWeight
