@@ -1,6 +1,7 @@
 """Answers from a session's best checkpoint."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -16,7 +17,7 @@ from textclf.errors import SessionError
 from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_checkpoint
 from textclf.sessions.events import Prediction
 from textclf.sessions.session import Session
-from textclf.sessions.thresholds import OUTDATED, read_thresholds
+from textclf.sessions.thresholds import followed_decision
 from textclf.settings import MODELS
 from textclf.training.learner import CachingScorer, Scorer
 
@@ -68,6 +69,7 @@ class Predictor(Model):
         self._device, self._threads = device, threads
         self._version: tuple[int, int] | None = None
         self._thresholds_version: tuple[int, int] | None = None
+        self._kept_assets: dict[tuple[int, int] | None, Assets] = {}
         self._neighbours: explaining.Neighbours | None = None
         self.refresh()
 
@@ -76,9 +78,7 @@ class Predictor(Model):
         version = _version_of(self.session.thresholds_file)
         if not self._load_checkpoint() and version == self._thresholds_version:
             return False
-        saved = read_thresholds(self.session)
-        decision = saved.applied_to(self.card.decision, self._digest) if saved else self.card.decision
-        self.decision, self.notice = decision or self.card.decision, None if decision else OUTDATED
+        self.decision, self.notice = followed_decision(self.session, self.card.decision, self._digest)
         self._thresholds_version = version
         return True
 
@@ -95,13 +95,35 @@ class Predictor(Model):
             return False
         checkpoint = read_checkpoint(self.session)
         digest = checkpoint.digest()
-        try:
-            super().__init__(checkpoint, read_assets(self.session), self._device, self._threads)
-        except (KeyError, ValueError, SafetensorError) as error:
-            cause = f"a file in {self.session.model_folder} is missing or broken ({error!s:.80})"
-            raise SessionError("Damaged session", cause) from None
+        with naming_damage(self.session):
+            super().__init__(checkpoint, self._assets(), self._device, self._threads)
         self._version, self._digest = version, digest
         return True
+
+    def _assets(self) -> Assets:
+        """No epoch changes them, but a search gives its winner's folder to another run."""
+        run = _version_of(self.session.manifest_file)
+        assets = self._kept_assets.get(run) or read_assets(self.session)
+        if self._version:  # They may be large, so only a predictor that follows a run keeps them.
+            self._kept_assets = {run: assets}
+        return assets
+
+
+def trained_model(session: Session, device: str, threads: int) -> Model:
+    """A session's best model as it was trained: saved thresholds are not read."""
+    checkpoint = read_checkpoint(session)
+    with naming_damage(session):
+        return Model(checkpoint, read_assets(session), device, threads)
+
+
+@contextmanager
+def naming_damage(session: Session) -> Iterator[None]:
+    """Around the making of a model from a session's files."""
+    try:
+        yield
+    except (KeyError, ValueError, SafetensorError) as error:
+        cause = f"a file in {session.model_folder} is missing or broken ({error!s:.80})"
+        raise SessionError("Damaged session", cause) from None
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:

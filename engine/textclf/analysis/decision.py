@@ -40,8 +40,13 @@ class Decision(Record):
             update={"thresholds": _thresholds(decision.probabilities(logits), targets)}
         )
 
+    def calibrated(self, logits: Floats) -> Floats:
+        """The scores whose softmax, or sigmoid, is the probabilities."""
+        scores: Floats = self.problem.class_scores(logits) * self.scale + self.bias
+        return scores
+
     def probabilities(self, logits: Floats) -> Floats:
-        scores = self.problem.class_scores(logits) * self.scale + self.bias
+        scores = self.calibrated(logits)
         return _sigmoid(scores) if self.problem.task == "multilabel" else _softmax(scores)
 
     def answers(self, probabilities: Floats) -> Targets:

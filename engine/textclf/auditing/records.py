@@ -1,4 +1,7 @@
-"""An audit as plain values: for JSON, and as one table for a file."""
+"""An audit as plain values: for JSON, and as one table for a file.
+
+They have the fields of `result`, whose typed records take four times as long to turn into JSON.
+"""
 
 from collections.abc import Iterator
 from math import ceil
@@ -7,12 +10,11 @@ from typing import Any
 import pyarrow as pa
 
 from textclf.auditing.copies import Groups
-from textclf.auditing.origins import files_of
 from textclf.auditing.whole import Audit
 from textclf.data import Split
 from textclf.data.arrays import Indices, to_arrow
 
-Record = dict[str, Any]
+Fields = dict[str, Any]
 LISTED_SHARE = 0.2  # Of the rows: enough to take any usual share off the top, whatever the estimate.
 BLOCK_ROWS = 10_000
 _SPLITS = [split.name.lower() for split in Split]
@@ -33,7 +35,7 @@ _COLUMNS = {
 class Records:
     def __init__(self, audit: Audit) -> None:
         self.audit, copies = audit, audit.copies
-        self.files, self._file_of = files_of(audit.dataset)
+        self.files = [name for name, _ in audit.dataset.files]
         self.groups = {
             "conflicts": copies.conflicts,
             "overlaps": copies.overlaps,
@@ -41,7 +43,7 @@ class Records:
             "near_duplicates": copies.near_duplicates,
         }
 
-    def whole(self) -> Record:
+    def whole(self) -> Fields:
         audit = self.audit
         return {
             "name": audit.dataset.name,
@@ -56,14 +58,14 @@ class Records:
             "notices": list(audit.notices),
         }
 
-    def label_issues(self, rows: Indices) -> list[Record]:
+    def label_issues(self, rows: Indices) -> list[Fields]:
         report = self.audit.labels
         return [
             record | {"suggested": report.alternative(row), "score": float(f"{report.scores[row]:.6g}")}
             for row, record in zip(rows.tolist(), self._rows(rows), strict=True)
         ]
 
-    def copies(self, groups: Groups, most: int | None = None) -> list[Record]:
+    def copies(self, groups: Groups, most: int | None = None) -> list[Fields]:
         offsets = groups.offsets[: None if most is None else most + 1].tolist()
         rows = self._rows(groups.rows[: offsets[-1]])
         return [
@@ -91,20 +93,20 @@ class Records:
         report = self.audit.labels
         return report.ranked[: max(ceil(LISTED_SHARE * len(self.audit.dataset)), 2 * report.likely_wrong)]
 
-    def _rows(self, rows: Indices) -> list[Record]:
+    def _rows(self, rows: Indices) -> list[Fields]:
         dataset = self.audit.dataset
-        columns = rows, dataset.row_numbers[rows], self._file_of[rows], self.audit.splits.membership[rows]
+        columns = rows, dataset.row_numbers[rows], self.audit.splits.membership[rows]
         texts = dataset.texts.take(to_arrow(rows)).to_pylist()
         return [
             {
                 "row": number,
-                "file": self.files[file],
+                "file": file,
                 "split": _SPLITS[split],
                 "text": text,
                 "given": dataset.label_of(row),
             }
-            for row, number, file, split, text in zip(
-                *(each.tolist() for each in columns), texts, strict=True
+            for row, number, split, file, text in zip(
+                *(each.tolist() for each in columns), dataset.files_of(rows), texts, strict=True
             )
         ]
 

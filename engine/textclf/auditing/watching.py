@@ -33,6 +33,6 @@ class Watch:
         if self.progress:
             self.progress(doing, done)
 
-    def within(self, start: float, end: float) -> "Watch":
+    def within(self, start: float, end: float) -> Progress:
         """For a part of the job, which counts from 0 to 1 by itself."""
-        return Watch(self.cancelled, lambda doing, done: self.tell(doing, start + done * (end - start)))
+        return lambda doing, done: self.tell(doing, start + done * (end - start))

@@ -1,4 +1,4 @@
-"""Both halves of an audit, for data that is read already or for a source with its edits."""
+"""Both halves of an audit, of the data with its edits."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,7 @@ from textclf.auditing.copies import CopyReport, find_copies
 from textclf.auditing.judging import judge_labels
 from textclf.auditing.label_report import LabelReport
 from textclf.auditing.watching import Progress, Watch
-from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Splits, make_splits
-from textclf.data.arrays import Mask
 from textclf.edits.finding import NO_EDITS, find_edits, with_edits
 from textclf.edits.labelling import Labelling
 from textclf.sessions.store import PathLike, SessionStore
@@ -25,25 +23,6 @@ class Audit:
     @property
     def notices(self) -> tuple[str, ...]:
         return *self.dataset.notices, *self.splits.notices, *self.labels.notices
-
-
-def audit(
-    dataset: Dataset,
-    splits: Splits,
-    *,
-    seed: int = 0,
-    threads: int = 0,
-    reviewed: Mask | None = None,
-    cancelled: Cancelled = None,
-    progress: Progress | None = None,
-) -> Audit:
-    watch = Watch(cancelled, progress)
-    first, then = watch.within(0, 0.9).progress, watch.within(0.9, 1).progress
-    labels = judge_labels(
-        dataset, splits, seed=seed, threads=threads, reviewed=reviewed, cancelled=cancelled, progress=first
-    )
-    copies = find_copies(dataset, splits, threads=threads, cancelled=cancelled, progress=then)
-    return Audit(dataset, splits, labels, copies, 0 if reviewed is None else int(reviewed.sum()))
 
 
 def audit_edited(
@@ -64,4 +43,7 @@ def audit_edited(
     ):
         labelling = Labelling(dataset.unedited, made)
         reviewed = labelling.reviewed[~labelling.dropped]
-    return audit(dataset, make_splits(dataset, seed=seed), seed=seed, reviewed=reviewed, progress=progress)
+    splits, watch = make_splits(dataset, seed=seed), Watch(progress=progress)
+    labels = judge_labels(dataset, splits, seed=seed, reviewed=reviewed, progress=watch.within(0, 0.9))
+    copies = find_copies(dataset, splits, progress=watch.within(0.9, 1))
+    return Audit(dataset, splits, labels, copies, 0 if reviewed is None else int(reviewed.sum()))

@@ -3,20 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from textclf.analysis.decision import Decision
 from textclf.analysis.problem import Floats, Problem, Targets, Truth
 from textclf.answers import Answers
 from textclf.comparing.runs import Run
-from textclf.data import Split, hash_texts
-from textclf.data.arrays import Strings, to_numpy
+from textclf.data import hash_texts
+from textclf.data.arrays import Strings
 from textclf.edits.records import Drop, EditLog, Label, Rename, as_hashes
 from textclf.errors import SessionError
 from textclf.sessions.events import SplitName
-from textclf.sessions.rows import read_predictions
+from textclf.sessions.rows import read_predictions, trained_hashes
 
 Hashes = NDArray[np.uint64]
 
@@ -48,8 +46,7 @@ def read_sheet(run: Run, split: SplitName) -> AnswerSheet:
     ).confidences
     try:
         edits = EditLog.parse(run.session.saved_edits(), str(run.session.edits_file)).edits
-        splits = pq.ParquetFile(run.session.splits_file).read()
-    except (OSError, UnicodeDecodeError, pa.ArrowException) as error:
+    except (OSError, UnicodeDecodeError) as error:
         raise SessionError("Damaged session", str(error)) from None
     # A run scores the original test labels too whenever they differ, so without that score none does.
     untouched = split == "test" and run.view.test_original is None
@@ -63,7 +60,8 @@ def read_sheet(run: Run, split: SplitName) -> AnswerSheet:
         renames=[edit for edit in edits if isinstance(edit, Rename)],
         relabelled=as_hashes(t for e in edits if isinstance(e, Label) and not untouched for t in e.texts),
         dropped=as_hashes(text for edit in edits if isinstance(edit, Drop) for text in edit.texts),
-        trained=to_numpy(splits["hash"]).view(np.uint64)[to_numpy(splits["split"]) == Split.TRAIN],
+        # A refit comes after the validation rows are answered, and before the test rows are.
+        trained=trained_hashes(run.session, run.refitted and split == "test"),
     )
 
 

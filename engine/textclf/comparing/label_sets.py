@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from textclf.analysis.problem import Floats, Targets
-from textclf.data.arrays import Indices
+from textclf.data.arrays import Indices, ranges
 
 
 class LabelSets:
@@ -52,7 +52,7 @@ class LabelSets:
         """A number for each pair of a position in `codes` and a class in that code's set."""
         members, bounds = self._table
         sizes = bounds[codes + 1] - bounds[codes]
-        places = np.repeat(bounds[codes] - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        places = ranges(bounds[codes], sizes)
         keys: Indices = np.repeat(np.arange(len(codes)), sizes) * len(self.classes) + members[places]
         return keys
 

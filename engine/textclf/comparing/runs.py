@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from textclf.analysis.scores import Scores
 from textclf.errors import SessionError
 from textclf.sessions import Listing, RunView, Session, Timeline
-from textclf.sessions.events import EpochEnded, Progress, SplitName
+from textclf.sessions.events import EpochEnded, Progress, Refitted, SplitName
 
 MOST_RUNS = len(ascii_uppercase)
 
@@ -21,6 +21,7 @@ class Run:
     view: RunView
     progress_seconds: list[float]  # When each of `view.progress` came, since the run began.
     epoch_seconds: list[float]
+    refitted: bool  # Whether its model went on to learn from the validation rows.
 
     def scores(self, split: SplitName) -> Scores | None:
         """As the run reported them, on its own rows and labels."""
@@ -81,8 +82,8 @@ def nearest_on_same_data(listings: Sequence[Listing], chosen: Listing) -> Listin
 
 
 def _run(letter: str, name: str, timeline: Timeline) -> Run:
-    clocks = (list(timeline.clocks(kind)) for kind in (Progress, EpochEnded))
-    return Run(letter, name, timeline.session, timeline.view(), *clocks)
+    reports, epochs, refits = (list(timeline.clocks(kind)) for kind in (Progress, EpochEnded, Refitted))
+    return Run(letter, name, timeline.session, timeline.view(), reports, epochs, bool(refits))
 
 
 def _names(sessions: Sequence[Session]) -> list[str]:

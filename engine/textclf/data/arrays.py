@@ -54,6 +54,13 @@ def to_numpy(values: Any, null: int = 0) -> NDArray[Any]:
     return np.concatenate(pieces) if pieces else np.empty(0, dtype)
 
 
+def ranges(starts: Indices, lengths: Indices) -> Indices:
+    """The positions in some ranges, one range after another."""
+    positions: Indices = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    positions += np.arange(len(positions))
+    return positions
+
+
 def chunks(values: Any) -> list[Any]:
     return [chunk for chunk in getattr(values, "chunks", [values]) if len(chunk)]
 

@@ -1,6 +1,6 @@
 """The one shape that every source is read into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -72,6 +72,7 @@ class Dataset:
     skipped: tuple[Skipped, ...] = ()
     groups: NDArray[np.uint64] | None = None
     times: NDArray[np.float64] | None = None
+    files: tuple[tuple[str, int], ...] = ()  # In order: each one's name, and how many unedited rows it gave.
     partial: bool = False  # A preview that stopped before the end of the data.
     edited: Edited | None = None
 
@@ -104,11 +105,22 @@ class Dataset:
         return dict(zip(self.labels, counts.tolist(), strict=True))
 
     def label_of(self, row: int) -> str | list[str] | None:
-        if not self.labelled[row]:
-            return None
-        if self.targets.ndim == 2:
-            return [self.labels[index] for index in np.flatnonzero(self.targets[row])]
-        return self.labels[int(self.targets[row])]
+        return label_in(self.labels, self.targets[row]) if self.labelled[row] else None
+
+    def files_of(self, rows: Indices) -> list[str | None]:
+        """Row numbers start again in each file. Texts in memory have none."""
+        if not self.files:
+            return [None] * len(rows)
+        names, sizes = zip(*self.files, strict=True)
+        as_read = self.edited.rows[rows] if self.edited else rows
+        return [names[place] for place in np.searchsorted(np.cumsum(sizes), as_read, "right").tolist()]
+
+
+def label_in(labels: Sequence[str], target: Any) -> str | list[str]:
+    """One row's target by name: a label or, for multi-label, a list of them."""
+    if target.ndim:
+        return [labels[index] for index in np.flatnonzero(target).tolist()]
+    return labels[int(target)]
 
 
 def hash_texts(texts: Strings | Iterable[str]) -> NDArray[np.uint64]:

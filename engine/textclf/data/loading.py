@@ -83,6 +83,7 @@ def _assemble(name: str, source: Source, parts: list[Part], job: Job, partial: b
         job.note(f"Left out {counted(int((~wanted).sum()), 'row')} of other classes.")
     if job.options.limit:
         wanted = _limited(hash_texts(texts), labels, origin, job.options.limit, job)
+    by_part = np.split(wanted, np.cumsum([len(part.texts) for part in parts])[:-1])
     return Dataset(
         name=name,
         source=source,
@@ -100,6 +101,7 @@ def _assemble(name: str, source: Source, parts: list[Part], job: Job, partial: b
         times=_joined(
             parts, [part.times for part in parts], lambda part: np.full(len(part.texts), -np.inf), wanted
         ),
+        files=tuple((part.table.name, int(kept.sum())) for part, kept in zip(parts, by_part, strict=True)),
         partial=partial,
     )
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textclf.data import Dataset, Split, Task, match_labels
-from textclf.data.arrays import Indices, Mask, keep
-from textclf.data.dataset import Edited
+from textclf.data.arrays import Indices, Mask, keep, ranges
+from textclf.data.dataset import Edited, label_in
 from textclf.data.reading import counted
 from textclf.data.spelling import label_key
 from textclf.edits.records import Create, Drop, Edit, EditLog, Label, Rename, as_hashes
@@ -51,17 +51,16 @@ class Labelling:
         """Every copy of these texts."""
         starts = np.searchsorted(self._sorted_hashes, hashes)
         copies = np.searchsorted(self._sorted_hashes, hashes, "right") - starts
-        places: Indices = np.repeat(starts - (copies.cumsum() - copies), copies) + np.arange(copies.sum())
-        return self._by_hash[places]
+        return self._by_hash[ranges(starts, copies)]
 
     def place_of(self, name: str) -> int | None:
         return self._places.get(label_key(name))
 
     def label_of(self, row: int) -> str | list[str] | None:
-        return self._names(self.targets[row]) if self.labelled[row] else None
+        return label_in(self.labels, self.targets[row]) if self.labelled[row] else None
 
     def given_label_of(self, row: int) -> str | list[str] | None:
-        return self._names(self.given[row]) if self.source.labelled[row] else None
+        return label_in(self.labels, self.given[row]) if self.source.labelled[row] else None
 
     @property
     def relabelled(self) -> Mask:
@@ -103,9 +102,6 @@ class Labelling:
             notices=(*source.notices, *log.notices, f"With the edits in {file}: {summary}."),
             edited=Edited(source, renamed, np.flatnonzero(kept), file, log.text(), summary),
         )
-
-    def _names(self, target: Any) -> str | list[str]:
-        return [self.labels[i] for i in np.flatnonzero(target)] if self.multilabel else self.labels[target]
 
     def _class_named(self, name: str) -> int:
         if (place := self.place_of(name)) is None:

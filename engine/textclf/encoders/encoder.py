@@ -18,7 +18,7 @@ from tokenizers import Tokenizer
 
 from textclf.data.arrays import Strings, strings
 from textclf.errors import TrainingError
-from textclf.sessions.checkpoint import Assets
+from textclf.sessions.checkpoint import Assets, Checkpoint
 from textclf.settings import Settings
 from textclf.text.cleaning import strip_markup
 from textclf.text.pipeline import Encoded, Located
@@ -98,6 +98,11 @@ class Encoder:
             return family[type(config)].from_pretrained(
                 self.folder, config=config, dtype=torch.float32, ignore_mismatched_sizes=True, **origin
             )
+
+    def fine_tuned(self, checkpoint: Checkpoint) -> Any:
+        """The classifier that a run made of it."""
+        self.weights |= {name: torch.from_numpy(weight) for name, weight in checkpoint.weights.items()}
+        return self.build(checkpoint.card.decision.problem.outputs).eval()
 
 
 class EncoderTokenizer:

@@ -11,6 +11,7 @@ from textclf.analysis.decision import Decision
 from textclf.analysis.problem import Floats, has_label, place_of_label
 from textclf.analysis.scores import JudgedRow
 from textclf.data.arrays import Indices, Mask
+from textclf.data.dataset import label_in
 from textclf.sessions.checkpoint import read_card
 from textclf.sessions.events import SplitName
 from textclf.sessions.result import Result
@@ -62,16 +63,13 @@ class SplitReview:
         return of_label(self._probabilities, self._truth, self._place(label))
 
     def judged(self, row: int, about: int, confidence: float) -> JudgedRow:
-        problem, truth = self.decision.problem, self._truth[row]
-        multilabel = problem.task == "multilabel"
+        problem = self.decision.problem
         return JudgedRow(
             text=self.rows.texts[row].as_py(),
-            true=[self.labels[place] for place in np.flatnonzero(truth)]
-            if multilabel
-            else self.labels[truth],
+            true=label_in(self.labels, self._truth[row]),
             predicted=problem.names(self._answers[row : row + 1])[0],
             confidence=confidence,
-            about=self.labels[about] if multilabel else None,
+            about=self.labels[about] if problem.task == "multilabel" else None,
         )
 
     @cached_property

@@ -1,5 +1,7 @@
 """Scoring a session's model on other data."""
 
+import numpy as np
+
 from textclf.analysis.metrics import score
 from textclf.data import Dataset, Source, Split, load
 from textclf.data.arrays import to_arrow
@@ -11,7 +13,7 @@ from textclf.evaluating.mistakes import ErrorQuery, SplitReview
 from textclf.evaluating.thresholding import Thresholds
 from textclf.prediction import Predictor
 from textclf.sessions.result import Result, read_result
-from textclf.sessions.rows import ScoredRows, count_trained_rows
+from textclf.sessions.rows import ScoredRows, trained_hashes
 from textclf.sessions.session import Session
 
 
@@ -42,7 +44,8 @@ def evaluate_on(
     if unseen and not any(scores.per_class[label].support for label in predictor.labels):
         cause = f"the data has {listing(unseen)}, and the model has {listing(predictor.labels)}"
         raise DataError("No label in common", cause, "Check the label column, or rename its labels.")
-    if trained := count_trained_rows(session, dataset, rows, predictor.card.learned_validation):
+    learned = trained_hashes(session, predictor.card.learned_validation)
+    if trained := int(np.isin(dataset.hashes[rows], learned).sum()):
         notices.append(f"The model was trained on {trained:,} of these {counted(len(rows), 'row')}.")
     if warning := scores.warning():
         notices.append(warning)

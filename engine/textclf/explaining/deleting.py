@@ -131,7 +131,7 @@ class Deleter:
         for trial in trials:
             count = len(trial.groups) + 1
             while len(waiting) < count:
-                waiting = np.concatenate([waiting, calibrated(self._model, next(batches))])
+                waiting = np.concatenate([waiting, self._model.decision.calibrated(next(batches))])
             scores, waiting = waiting[:count], waiting[count:]
             # A passage alone may favour other classes, so its changes are applied to the text's own scores.
             offset = 0 if trial.gone else trial.case.scores - scores[0]
@@ -162,10 +162,3 @@ def _share_out(weights: Floats, groups: list[list[int]], falls: Floats) -> None:
     """Make each group's weights add up to its fall."""
     for group, fall in zip(groups, falls.tolist(), strict=True):
         weights[group] += (fall - weights[group].sum()) / len(group)
-
-
-def calibrated(model: Model, logits: Floats) -> Floats:
-    """The scores whose softmax, or sigmoid, is the model's probabilities."""
-    decision = model.decision
-    scores: Floats = decision.problem.class_scores(logits) * decision.scale + decision.bias
-    return scores

@@ -7,13 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textclf.analysis.decision import Decision
-from textclf.analysis.problem import Floats
+from textclf.analysis.problem import Floats, place_of_label
 from textclf.cancelling import Cancelled
-from textclf.data import match_labels
 from textclf.data.arrays import require_strings, strings
-from textclf.data.reading import listing
-from textclf.errors import SettingsError
-from textclf.explaining.deleting import Case, Deleter, calibrated
+from textclf.explaining.deleting import Case, Deleter
 from textclf.explaining.wording import Wording
 from textclf.explaining.work import portions
 from textclf.prediction import Model
@@ -61,16 +58,9 @@ def explain(
     """For `label`, or else for each text's answer: the likeliest label given, or failing that of all."""
     texts = [texts] if isinstance(texts, str) else list(texts)
     require_strings(texts)
-    chosen = None if label is None else label_index(model, label)
+    chosen = None if label is None else place_of_label(label, model.labels)
     batches = portions(model, texts, cancelled)
     return [each for batch in batches for each in _explain_batch(model, batch, chosen, cancelled)]
-
-
-def label_index(model: Model, label: str) -> int:
-    [place] = match_labels([label], model.labels)
-    if place < 0:
-        raise SettingsError("No such label", label, f"Choose {listing(model.labels, 'or')}.")
-    return int(place)
 
 
 def _explain_batch(
@@ -81,7 +71,8 @@ def _explain_batch(
     wordings = list(map(Wording.of, texts, clean))
     sights, (logits, _) = model.scorer.look(clean), model.scorer.logits(strings(texts))
     labels = _leading(model.decision, logits) if label is None else [label] * len(texts)
-    cases = list(map(Case, wordings, map(Wording.seen, wordings, sights), labels, calibrated(model, logits)))
+    scores = model.decision.calibrated(logits)
+    cases = list(map(Case, wordings, map(Wording.seen, wordings, sights), labels, scores))
     deleter = Deleter(model, cancelled)
     deleter.weigh(cases)
     for case, sight in zip(cases, sights, strict=True):

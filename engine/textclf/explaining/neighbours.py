@@ -17,7 +17,8 @@ from textclf.analysis.problem import Floats
 from textclf.cancelling import Cancelled
 from textclf.data import Dataset
 from textclf.data.arrays import Indices, require_strings
-from textclf.explaining.references import label_in, read_references
+from textclf.data.dataset import label_in
+from textclf.explaining.references import read_references
 from textclf.explaining.space import Space
 from textclf.explaining.work import is_slow
 from textclf.prediction import Predictor

@@ -1,18 +1,17 @@
 """The rows that a text is compared with. A session keeps those it was scored on, not its training texts."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textclf.analysis.problem import Targets
 from textclf.cancelling import Cancelled, stop_if
-from textclf.data import Dataset, Split, load
+from textclf.data import Dataset, load
 from textclf.data.arrays import Indices, Strings, to_arrow
 from textclf.errors import DataError, TextclfError
 from textclf.sessions.checkpoint import ModelCard
-from textclf.sessions.rows import read_predictions
+from textclf.sessions.rows import learned_splits, read_predictions
 from textclf.sessions.session import Session
 from textclf.training.plan import Plan
 
@@ -39,10 +38,6 @@ class References:
         return texts
 
 
-def label_in(labels: list[str], target: Any) -> str | list[str]:
-    return [labels[index] for index in np.flatnonzero(target)] if target.ndim else labels[target]
-
-
 def read_references(
     session: Session, card: ModelCard, at_hand: Dataset | None = None, cancelled: Cancelled = None
 ) -> References:
@@ -56,7 +51,7 @@ def read_references(
         saved = read_predictions(session, "validation", card.decision.problem)
         notice = f"The training rows cannot be read, so these are the saved validation rows. {reason}."
         return References("validation", saved.texts, saved.truth.labels, saved.truth.targets, notice=notice)
-    learned = [Split.TRAIN, Split.VALIDATION] if card.learned_validation else [Split.TRAIN]
+    learned = learned_splits(card.learned_validation)
     data, rows = plan.dataset, np.flatnonzero(np.isin(plan.splits.membership, learned))
     texts = data.texts.take(to_arrow(rows))
     return References("train", texts, list(data.labels), data.targets[rows], data.row_numbers[rows])

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from textclf.cancelling import Cancelled
 from textclf.data import hash_texts
 from textclf.data.arrays import to_arrow, to_numpy
+from textclf.data.dataset import label_in
 from textclf.data.sampling import stratified_sample
 from textclf.explaining.projection import project
-from textclf.explaining.references import label_in
 from textclf.explaining.space import Report, Space
 from textclf.explaining.work import is_slow
 from textclf.prediction import Predictor

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textclf.cancelling import Cancelled, stop_if
-from textclf.data.arrays import Indices, Strings, strings
+from textclf.data.arrays import Indices, Strings, ranges, strings
 from textclf.linear.keys import ABSENT, Ids, KeyIndex
 from textclf.linear.words import WordReader, Words, blocks_of
 from textclf.settings import Settings
@@ -34,9 +34,7 @@ class WordIndex:
         for ids in np.split(self._words.ids, np.cumsum(list(map(len, keys)))[:-1]):
             stop_if(cancelled)
             count, sizes, rows = blocks.pop(0)
-            self._rows[np.repeat(free[ids] - sizes.cumsum() + sizes, sizes) + np.arange(len(rows))] = (
-                rows + first
-            )
+            self._rows[ranges(free[ids], sizes)] = rows + first
             free[ids] += sizes
             lengths.append(np.bincount(rows, np.repeat(self._weights[ids], sizes), count))
             first += count

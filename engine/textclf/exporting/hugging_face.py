@@ -16,7 +16,6 @@ from textclf.analysis.decision import Decision
 from textclf.data.arrays import strings
 from textclf.encoders.encoder import Encoder
 from textclf.exporting.bundle import without_paths
-from textclf.exporting.classifier import build_classifier
 from textclf.exporting.job import Job
 from textclf.exporting.snapshot import Snapshot
 from textclf.exporting.templating import render
@@ -35,7 +34,7 @@ def write_hugging_face(job: Job) -> None:
         tokenizer, most_characters = piece_rules(encoder, snapshot.settings)
         most_tokens = tokenizer.truncation["max_length"]
         _write_tokenizer(job, encoder, most_tokens)
-        _write_model(job, snapshot, build_classifier(encoder, snapshot.checkpoint))
+        _write_model(job, snapshot, encoder.fine_tuned(snapshot.checkpoint))
         notices = _differences(snapshot, most_tokens)
         (job.path / "README.md").write_text(render("hf.md", notices=notices), "utf-8")
         job.notices += notices

@@ -6,16 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
 
 from textclf.analysis.problem import Floats
 from textclf.data.arrays import to_arrow
 from textclf.errors import SessionError
 from textclf.exporting.job import Check, ExportError, Job
-from textclf.prediction import Model
+from textclf.prediction import Model, naming_damage
 from textclf.sessions.checkpoint import Checkpoint, read_assets, read_checkpoint
 from textclf.sessions.rows import read_predictions
-from textclf.sessions.thresholds import OUTDATED, read_thresholds
+from textclf.sessions.thresholds import followed_decision
 
 TOLERANCE = 1e-3  # Rounding stays far below it, and a wrong token or weight goes far above.
 AWKWARD_TEXTS = (
@@ -41,12 +40,9 @@ class Snapshot:
         self._job, session = job, job.session
         session.refuse_lost_trial()
         checkpoint, self.assets = read_checkpoint(session), read_assets(session)
-        decision = checkpoint.card.decision
-        if saved := read_thresholds(session):
-            if chosen := saved.applied_to(decision, checkpoint.digest()):
-                decision = chosen
-            else:
-                job.notices.append(OUTDATED)
+        decision, notice = followed_decision(session, checkpoint.card.decision, checkpoint.digest())
+        if notice:
+            job.notices.append(notice)
         card = checkpoint.card.model_copy(update={"decision": decision})
         self.checkpoint = Checkpoint(card, checkpoint.weights)
         self.settings, self.decision, self.problem = card.settings, decision, decision.problem
@@ -67,11 +63,8 @@ class Snapshot:
     @cached_property
     def model(self) -> Model:
         """On one core, which leaves the rest to a run."""
-        try:
+        with naming_damage(self._job.session):
             return Model(self.checkpoint, self.assets, threads=1)
-        except (KeyError, ValueError, SafetensorError) as error:
-            cause = f"a file in {self._job.session.model_folder} is missing or broken ({error!s:.80})"
-            raise SessionError("Damaged session", cause) from None
 
     def score(self, probabilities_of: Callable[[list[str]], Any]) -> Floats:
         blocks = []

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 
 from textclf.encoders.encoder import Encoder
-from textclf.exporting.classifier import build_classifier
 from textclf.exporting.graph import INPUTS, LARGEST_FILE, OPSET, OUTPUT
 from textclf.sessions.checkpoint import read_assets, read_checkpoint
 from textclf.sessions.session import Session
@@ -29,7 +28,7 @@ class _Logits(nn.Module):
 
 def _convert(session: Session, path: Path) -> None:
     torch.set_num_threads(1)
-    classifier = build_classifier(Encoder.from_assets(read_assets(session)), read_checkpoint(session))
+    classifier = Encoder.from_assets(read_assets(session)).fine_tuned(read_checkpoint(session))
     classifier.set_attn_implementation("eager")  # Plain operators, which runtimes know how to fuse.
     ids = torch.full((2, 5), classifier.config.vocab_size - 1)
     mask = (torch.arange(5) < torch.tensor([[5], [3]])).long()

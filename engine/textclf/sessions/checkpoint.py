@@ -66,10 +66,11 @@ def publish_checkpoint(session: Session, checkpoint: Checkpoint) -> None:
         scratch.write_bytes(save(checkpoint.weights, {"card": checkpoint.card.model_dump_json()}))
 
 
-def read_tensors(path: Path) -> tuple[Weights, dict[str, str]]:
+def read_tensors(path: Path, *, only_metadata: bool = False) -> tuple[Weights, dict[str, str]]:
     """With their metadata, from one opening of a file that a run may replace at any moment."""
     with safe_open(path, "numpy") as file:
-        return {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
+        names = [] if only_metadata else file.keys()
+        return {name: file.get_tensor(name) for name in names}, file.metadata()
 
 
 def read_checkpoint(session: Session) -> Checkpoint:
@@ -80,8 +81,9 @@ def read_checkpoint(session: Session) -> Checkpoint:
 
 def read_card(session: Session) -> ModelCard:
     """Without the weights."""
-    with _reading_checkpoint(session), safe_open(session.checkpoint_file, "numpy") as file:
-        return ModelCard.model_validate_json(file.metadata()["card"])
+    with _reading_checkpoint(session):
+        _, metadata = read_tensors(session.checkpoint_file, only_metadata=True)
+        return ModelCard.model_validate_json(metadata["card"])
 
 
 @contextmanager

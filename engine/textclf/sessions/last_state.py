@@ -28,15 +28,15 @@ def save_last_state(session: Session, state: LastState) -> None:
         scratch.write_bytes(save(state.tensors, {"step": str(state.step)}))
 
 
-def point_to_resume_from(session: Session, run: RunView) -> LastState:
+def point_to_resume_from(session: Session, run: RunView, *, only_step: bool = False) -> LastState:
     """A run never starts afresh over a model that it has saved."""
     if "torch" not in MODELS[session.manifest.settings["model"]].traits:
         return LastState(run.step, {})
     if not (run.epochs or session.last_state_file.exists()):
         return LastState(0, {})
     try:
-        tensors, metadata = read_tensors(session.last_state_file)
-        return LastState(int(metadata["step"]), tensors)
+        weights, metadata = read_tensors(session.last_state_file, only_metadata=only_step)
+        return LastState(int(metadata["step"]), weights)
     except (SafetensorError, FileNotFoundError):
         cause = f"{session.last_state_file} is missing or damaged"
         raise SessionError(

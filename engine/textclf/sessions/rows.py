@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from textclf.analysis.problem import Floats, Problem, Truth
 from textclf.data import Dataset, Split, Splits
-from textclf.data.arrays import Indices, Strings, encode, strings, to_arrow, to_numpy
+from textclf.data.arrays import Strings, encode, strings, to_arrow, to_numpy
 from textclf.data.spelling import natural_order
 from textclf.errors import SessionError
 from textclf.sessions.checkpoint import ModelCard
@@ -35,11 +36,17 @@ def save_splits(session: Session, dataset: Dataset, splits: Splits) -> None:
     _write(session.splits_file, pa.table(columns))
 
 
-def count_trained_rows(session: Session, dataset: Dataset, rows: Indices, learned_validation: bool) -> int:
-    saved = pq.ParquetFile(session.splits_file).read()
-    learned = [Split.TRAIN, Split.VALIDATION] if learned_validation else [Split.TRAIN]
-    trained = to_numpy(saved["hash"]).view(np.uint64)[np.isin(to_numpy(saved["split"]), learned)]
-    return int(np.isin(dataset.hashes[rows], trained).sum())
+def learned_splits(learned_validation: bool) -> list[Split]:
+    return [Split.TRAIN, Split.VALIDATION] if learned_validation else [Split.TRAIN]
+
+
+def trained_hashes(session: Session, learned_validation: bool) -> NDArray[np.uint64]:
+    try:
+        saved = pq.ParquetFile(session.splits_file).read()
+    except (OSError, pa.ArrowException) as error:
+        raise SessionError("Damaged session", f"{session.splits_file}: {error}") from None
+    learned = np.isin(to_numpy(saved["split"]), learned_splits(learned_validation))
+    return to_numpy(saved["hash"]).view(np.uint64)[learned]
 
 
 def save_predictions(path: Path, texts: Strings, truth: Truth, probabilities: Floats) -> None:

@@ -42,6 +42,15 @@ def read_thresholds(session: Session) -> SavedThresholds | None:
         raise SessionError("Damaged thresholds", cause, "`threshold --clear` removes them.") from None
 
 
+def followed_decision(
+    session: Session, trained: "Decision", checkpoint: str
+) -> tuple["Decision", str | None]:
+    """With the saved thresholds, if any. Where those are outdated it is as trained, and has a notice."""
+    saved = read_thresholds(session)
+    decision = saved.applied_to(trained, checkpoint) if saved else trained
+    return (decision, None) if decision else (trained, OUTDATED)
+
+
 def write_thresholds(session: Session, saved: SavedThresholds | None) -> None:
     """None clears them."""
     try:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from textclf.data.arrays import Indices
+from textclf.data.arrays import Indices, ranges
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,4 @@ class Ragged:
         return np.diff(np.searchsorted(np.flatnonzero(flags), self.offsets))
 
     def gather(self, starts: Indices, lengths: Indices) -> "Ragged":
-        positions = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-        positions += np.arange(len(positions))
-        return Ragged.from_lengths(self.values[positions], lengths)
+        return Ragged.from_lengths(self.values[ranges(starts, lengths)], lengths)

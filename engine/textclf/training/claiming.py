@@ -118,7 +118,7 @@ def claim_again(session: Session, changes: Mapping[str, Any], dataset: Dataset |
 
 def _changed(session: Session, changes: dict[str, Any]) -> Manifest:
     manifest, run = session.manifest, Timeline(session).view()
-    step = point_to_resume_from(session, run).step
+    step = point_to_resume_from(session, run, only_step=True).step
     kept = {
         name: value
         for name, value in manifest.settings.items()

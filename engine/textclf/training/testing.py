@@ -8,7 +8,7 @@ from textclf.analysis.metrics import score
 from textclf.analysis.scores import Scores
 from textclf.data import Split
 from textclf.data.arrays import to_arrow
-from textclf.prediction import Predictor
+from textclf.prediction import Model, trained_model
 from textclf.sessions.events import Event, Notice, Phase, Tested
 from textclf.sessions.rows import save_predictions
 from textclf.sessions.session import Session
@@ -28,14 +28,14 @@ def final_scores(session: Session, plan: Plan, settings: Settings, validation: S
 
 def _score_test_split(session: Session, plan: Plan, settings: Settings) -> Tested:
     texts, truth = plan.rows_of(Split.TEST)
-    predictor = Predictor(session, device=settings.device, threads=settings.threads)
-    probabilities = predictor.predict_proba(texts, cache=True)
+    model = trained_model(session, settings.device, settings.threads)
+    probabilities = model.predict_proba(texts, cache=True)
     save_predictions(session.predictions_file("test"), texts, truth, probabilities)
-    scores = score(predictor.card.decision, probabilities, truth)
-    return Tested(scores=scores, original=_on_original_labels(predictor, plan))
+    scores = score(model.decision, probabilities, truth)
+    return Tested(scores=scores, original=_on_original_labels(model, plan))
 
 
-def _on_original_labels(predictor: Predictor, plan: Plan) -> Scores | None:
+def _on_original_labels(model: Model, plan: Plan) -> Scores | None:
     """Editing test labels toward a model's answers flatters it, so the unedited rows are scored too."""
     edited, splits = plan.dataset.edited, plan.splits
     if not (edited and splits.unedited):
@@ -43,5 +43,5 @@ def _on_original_labels(predictor: Predictor, plan: Plan) -> Scores | None:
     before, now = splits.unedited.rows(Split.TEST), splits.rows(Split.TEST)
     if np.array_equal(edited.renamed.targets[before], plan.dataset.targets[now]):
         return None
-    probabilities = predictor.predict_proba(edited.source.texts.take(to_arrow(before)), cache=True)
-    return score(predictor.card.decision, probabilities, plan.problem.truth(edited.renamed, before))
+    probabilities = model.predict_proba(edited.source.texts.take(to_arrow(before)), cache=True)
+    return score(model.decision, probabilities, plan.problem.truth(edited.renamed, before))

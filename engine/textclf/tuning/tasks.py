@@ -11,7 +11,7 @@ from textclf.data.arrays import to_arrow
 from textclf.downloads.fetching import finish
 from textclf.encoders.locating import ENGLISH, choose_encoder, encoder_at_hand
 from textclf.errors import DownloadError
-from textclf.prediction import Predictor
+from textclf.prediction import trained_model
 from textclf.sessions.checkpoint import read_assets
 from textclf.sessions.session import Session
 from textclf.settings import MODELS, Settings
@@ -81,13 +81,13 @@ def rehearse_test(plan: Plan, folder: Path) -> float:
     if is_cached:
         _embed_test_texts(plan, session, settings)
     began = time.perf_counter()
-    predictor = Predictor(session, device=settings.device, threads=settings.threads)
+    model = trained_model(session, settings.device, settings.threads)
     loading = time.perf_counter() - began
     sample = plan.splits.rows(Split.VALIDATION)[: max(int(len(rows) * REHEARSED_SHARE), FEWEST_REHEARSED)]
     times = []
     for part in (sample[:1], sample[:1], sample):  # The first may compile, and the second is all overhead.
         began = time.perf_counter()
-        predictor.predict_proba(plan.dataset.texts.take(to_arrow(part)), cache=is_cached)
+        model.predict_proba(plan.dataset.texts.take(to_arrow(part)), cache=is_cached)
         times.append(time.perf_counter() - began)
     return loading + times[1] + max(times[2] - times[1], 0) * len(rows) / len(sample)
 

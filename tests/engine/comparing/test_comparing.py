@@ -8,7 +8,7 @@ import pytest
 
 from textclf.comparing import ComparisonResult, Lineup, Panel, compare_sessions, wording
 from textclf.comparing.classes import common_classes
-from textclf.data import Split, from_memory, make_splits
+from textclf.data import Source, Split, from_memory, make_splits
 from textclf.edits import Editor
 from textclf.edits.records import Rename
 from textclf.errors import SessionError
@@ -16,7 +16,7 @@ from textclf.prediction import Predictor
 from textclf.sessions import Session, SessionStore
 from textclf.settings import choose_settings
 from textclf.training import start_run
-from topics import TOPICS, topic_rows
+from topics import TOPICS, topic_rows, write_rows
 
 TEXTS, TRUE_LABELS = zip(*dict(topic_rows(600)).items(), strict=True)
 _random = random.Random(0)
@@ -230,3 +230,15 @@ def test_sessions_of_the_first_release_compare():
     assert not comparison.outcomes[0].tests and len(comparison.pairing.runs) > 1
     for standing in comparison.standings(comparison.outcomes[0]):
         assert np.isclose(standing.accuracy, standing.run.view.test.accuracy)
+
+
+def test_a_test_text_that_only_a_refit_learned_is_left_out(train, tmp_path):
+    rows = list(zip(TEXTS, LABELS, strict=True))
+    parts = {"data": rows[:200], "validation": rows[200:260], "test": rows[250:]}
+    source = Source(
+        **{name: (str(write_rows(tmp_path / f"{name}.csv", own)),) for name, own in parts.items()}
+    )
+    refitted, network = train("refitted", source), train("network", source, model="cnn", epochs=1)
+    comparison = compare_sessions([refitted, network])
+    assert comparison.outcomes[0].rows == len(rows) - 260
+    assert "Left out 10 texts that only some of the runs were trained on" in notices(comparison)

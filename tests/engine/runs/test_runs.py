@@ -1,5 +1,6 @@
 """What the runner promises, whichever model it drives."""
 
+import shutil
 import stat
 import time
 from pathlib import Path
@@ -12,7 +13,8 @@ import textclf
 from textclf.data import Source
 from textclf.errors import DataError, SessionError, SettingsError, TrainingError
 from textclf.prediction import Predictor
-from textclf.sessions import SessionStore, Timeline, read_result
+from textclf.sessions import Session, SessionStore, Timeline, read_result
+from textclf.sessions.checkpoint import publish_checkpoint, read_checkpoint
 from textclf.settings import choose_settings
 from textclf.training import start_run
 from textclf.training.claiming import claim_new
@@ -196,3 +198,18 @@ def test_the_multilabel_baseline_gives_the_commonest_set_of_labels():
     labels = [[["a"], ["a"], ["b"], ["b", "c"], ["c"]][index % 5] for index in range(len(texts))]
     baseline = textclf.train(texts, labels).test.baseline
     assert (baseline.label, baseline.accuracy) == (["a"], pytest.approx(0.4, abs=0.05))
+
+
+def test_a_following_predictor_reads_assets_again_only_for_another_run(tmp_path):
+    recorded = Path(__file__).parent / "format-1"
+    session = Session(shutil.copytree(recorded / "cnn", tmp_path / "winner"))
+    predictor = Predictor(session)
+    publish_checkpoint(session, read_checkpoint(session))
+    assert predictor.refresh()
+    (session.model_folder / "text.json").unlink()
+    publish_checkpoint(session, read_checkpoint(session))
+    assert predictor.refresh()
+    session.path.rename(tmp_path / "loser")
+    shutil.copytree(recorded / "ngram", session.path)
+    assert predictor.refresh()
+    assert predictor.predict(["refund"]) == Predictor(session).predict(["refund"])

@@ -123,3 +123,11 @@ def test_they_are_not_saved_while_the_run_goes_on(topics_csv, wait_for):
     wait_for(session, lambda view: view.best)
     with pytest.raises(SessionError, match="is running"):
         change_thresholds(session, Target.of("threshold", 0.5))
+
+
+def test_a_resumed_run_is_tested_though_they_are_damaged(topics_csv):
+    session = Session(Path(textclf.train(topics_csv, model="cnn", epochs=1, threads=1)))
+    session.thresholds_file.write_text("{")
+    result = textclf.resume(session, epochs=2)
+    assert result.state == "finished" and result.test
+    assert "Damaged thresholds" in result.notices[-1]
