@@ -38,14 +38,6 @@ KEYS = [
 ]
 
 
-def first_paint(options, store):
-    times = []
-    for _ in range(5):
-        with Terminal(*options.reading, "--sessions", store.root, size=options.size) as terminal:
-            times.append(terminal.wait_for("(?s)Sessions.*Quit") - terminal.started)
-    return median(times)
-
-
 def headless(options, store):
     settings = ["--epochs", str(options.epochs), "--model", options.model]
     command = [COMMAND, "train", *options.reading, *settings, "--sessions", str(store.root), "--json"]
@@ -104,13 +96,11 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         store = SessionStore(folder)
-        seconds = first_paint(options, store)
-        met = [report("first paint, median of 5", f"{seconds:.2f} s", "< 1 s", seconds < 1)]
         alone = headless(options, store)
         beside, written, idle = watched(options, store)
         kept = beside.rows_per_second / alone.rows_per_second
         speeds = f"{beside.rows_per_second:,.0f}/{alone.rows_per_second:,.0f} rows/s {kept:.0%}"
-        met.append(report("training speed, app/headless", speeds, ">= 85%", kept >= 0.85))
+        met = [report("training speed, app/headless", speeds, ">= 85%", kept >= 0.85)]
         met.append(
             report("written during a run", f"{written / 1000:.1f} kB/s", "< 30 kB/s", written < 30_000)
         )

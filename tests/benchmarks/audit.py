@@ -12,8 +12,6 @@ With --copies, near-duplicates are checked against a comparison of every pair in
 import argparse
 import json
 import resource
-import subprocess
-import sys
 import tempfile
 import time
 import unicodedata
@@ -21,6 +19,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from measuring import PROGRAM, run_json
 
 from textclf.auditing import find_copies
 from textclf.auditing.similarity import NEAR
@@ -97,9 +96,7 @@ def command(texts, targets):
         file.write_text(
             "".join(json.dumps({"text": t, "label": c}) + "\n" for t, c in zip(texts, labels, strict=True))
         )
-        program = Path(sys.executable).with_name("textclf-tui")
-        arguments = [program, "audit", file, "--json", "--sessions", folder]
-        report = json.loads(subprocess.run(arguments, check=True, capture_output=True).stdout)
+        report, _ = run_json([PROGRAM, "audit", file, "--json", "--sessions", folder])
     return np.array([issue["row"] - 1 for issue in report["label_issues"]]), report["likely_wrong"]
 
 

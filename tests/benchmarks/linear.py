@@ -4,23 +4,21 @@
 
 DATA_FOLDER has a folder for each set, with its train and test files. fastText is `fasttext-community` on
 PyPI. Times are the best of a few runs. The parts are speed, accuracy, command, hybrid and, only when it is
-asked for, scale, which uses made-up texts.
+asked for, classes, which has a thousand of them in made-up texts.
 """
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 from linear_peers import FASTTEXT_LONG, FASTTEXT_QUICK, FastText, ScikitLearn
+from measuring import ENCODER, PROGRAM, measure, without_cached_embeddings
 from sklearn.metrics import f1_score, roc_auc_score
 
 import textclf
@@ -38,7 +36,6 @@ ONE_LABEL = [
     "waimai_zh",
 ]
 MULTI_LABEL = {"toxic": ("ROC-AUC", 0.15), "goemotions": ("macro-F1", 0.1)}  # With scikit-learn's C.
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 THREADS = usable_cores()
 
 
@@ -96,8 +93,8 @@ def accuracy(folder, names):
         peers = FastText(FASTTEXT_QUICK, THREADS), FastText(FASTTEXT_LONG, THREADS), ScikitLearn(cost)
         models = (*peers, textclf.TextClassifier("ngram"))
         seconds = [timed(model.fit, *data[Split.TRAIN])[1] for model in models]
-        scores = [100 * measure(model, metric, data) for model in models]
-        row(name, *(f"{score:.2f} ({took:.1f})" for score, took in zip(scores, seconds, strict=True)), metric)
+        scores = [100 * score(model, metric, data) for model in models]
+        row(name, *(f"{each:.2f} ({took:.1f})" for each, took in zip(scores, seconds, strict=True)), metric)
         if metric == "accuracy":
             table.append(scores)
     if table:
@@ -109,7 +106,7 @@ def accuracy(folder, names):
         print(f"ngram less scikit-learn: mean {(ours - scikit).mean():+.2f} points")
 
 
-def measure(model, metric, data):
+def score(model, metric, data):
     (texts, truth), ours = data[Split.TEST], isinstance(model, textclf.TextClassifier)
     if metric == "ROC-AUC":
         return roc_auc_score(truth, (model.predict_proba if ours else model.scores)(texts))
@@ -146,27 +143,22 @@ def command(folder, names):
 
 def hybrid(folder, _):
     row("hybrid, banking77", "accuracy, %", "command, s", "model, MB", "prompt, ms")
-    run([Path(sys.executable).with_name("textclf-tui"), "fetch", ENCODER])
+    run([PROGRAM, "fetch", ENCODER])
     arguments = folder / "banking77", "--model", "hybrid", "--set", f"encoder={ENCODER}", "--device", "cpu"
-    hub = os.environ.get(
-        "HF_HOME", Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "huggingface")
-    )
     with tempfile.TemporaryDirectory() as empty:
         for state in ("cold", "cached"):
-            seconds = timed(partial(train_command, XDG_CACHE_HOME=empty, HF_HOME=str(hub)), *arguments)[1]
+            seconds = train_command(*arguments, environment=without_cached_embeddings(empty)).seconds
             latest = describe_latest(read(folder, "banking77")[Split.TEST][0])
             row(state, f"{100 * textclf.evaluate().test.accuracy:.2f}", f"{seconds:.1f}", *latest)
 
 
-def scale(*_):
+def classes(*_):
     row("rows x classes", "accuracy, %", "train, s", "peak, MB", "model, MB", "prompt, ms")
-    for rows, classes in ((1_000_000, 4), (100_000, 1000)):
-        with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-            prompts = write_made_up(file, rows, classes)
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:  # For a peak that is this run's alone.
-                seconds, peak = pool.submit(time_and_peak, file.name).result()
-        cells = f"{100 * textclf.evaluate().test.accuracy:.2f}", f"{seconds:.1f}", f"{peak / 1e6:.0f}"
-        row(f"{rows:,} x {classes:,}", *cells, *describe_latest(prompts))
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+        prompts = write_made_up(file, 100_000, 1000)
+        usage = train_command(file.name, "--model", "ngram")
+    cells = f"{100 * textclf.evaluate().test.accuracy:.2f}", f"{usage.seconds:.1f}", f"{usage.peak / 1e6:.0f}"
+    row("100,000 x 1,000", *cells, *describe_latest(prompts))
 
 
 def write_made_up(file, rows, classes):
@@ -185,19 +177,12 @@ def write_made_up(file, rows, classes):
     return texts
 
 
-def time_and_peak(path):
-    seconds = timed(train_command, path, "--model", "ngram")[1]
-    return seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+def run(arguments, **options):
+    return measure(arguments, subprocess.DEVNULL, **options)
 
 
-def run(arguments, **environment):
-    subprocess.run(list(map(str, arguments)), check=True, capture_output=True, env=os.environ | environment)
-
-
-def train_command(*arguments, **environment):
-    run([Path(sys.executable).with_name("textclf-tui"), "train", *arguments], **environment)
+def train_command(*arguments, **options):
+    return run([PROGRAM, "train", *arguments], **options)
 
 
 def describe_latest(texts):
@@ -209,7 +194,7 @@ def describe_latest(texts):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, accuracy, command, hybrid, scale)}
+    parts = {part.__name__: part for part in (speed, accuracy, command, hybrid, classes)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, metavar="DATA_FOLDER")
     parser.add_argument("--parts", nargs="+", choices=parts, default=[*parts][:-1])

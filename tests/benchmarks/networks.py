@@ -5,20 +5,19 @@ and the answers and a few steps on the GPU are checked against the CPU's.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from statistics import mean
 
+from measuring import PROGRAM, run_json
+
 from textclf.sessions import SessionStore, Timeline
 
-PROGRAM = Path(sys.executable).with_name("textclf-tui")
 VECTORS = "glove.6B.50d.top50k.txt.gz"
 RECIPE_ACCURACY_ON_REVIEWS = 0.666
 
@@ -53,27 +52,14 @@ CASES = [
 ]
 
 
-def run_json(command):
-    """A command's JSON, with its wall time and peak memory."""
-    began = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=log)
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read().decode())
-    return json.loads(output) | {
-        "wall": time.perf_counter() - began,
-        "gigabytes": usage.ru_maxrss * 1024 / 1e9,
-    }
-
-
 def train(case, seed, *pairs):
     kind = "--recipe" if "-" in case.choice else "--model"
     pairs = [*pairs, *given.set, *[f"vectors={given.data / VECTORS}"] * case.vectors]
     command = [PROGRAM, "train", given.data / case.data, kind, case.choice, *case.options, "--seed", seed]
-    return run_json([*command, "--device", given.device, "--json", *(f"--set={pair}" for pair in pairs)])
+    result, usage = run_json(
+        [*command, "--device", given.device, "--json", *(f"--set={pair}" for pair in pairs)]
+    )
+    return result | {"wall": usage.seconds, "gigabytes": usage.peak / 1e9}
 
 
 @cache
@@ -86,7 +72,7 @@ def plain(recipe):
         *case.options,
     ]
     command += ["--recipe", recipe, "--device", given.device, "--seconds", given.plain_seconds]
-    return run_json([*command, *["--vectors", given.data / VECTORS] * case.vectors])
+    return run_json([*command, *["--vectors", given.data / VECTORS] * case.vectors])[0]
 
 
 def seconds_to_pass(result, accuracy):

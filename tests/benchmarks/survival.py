@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import mean
 
 import psutil
-from networks import PROGRAM, run_json
+from measuring import PROGRAM, run_json
 
 import textclf
 from textclf.sessions import SessionStore, Timeline, read_result
@@ -82,7 +82,7 @@ def ssh(scratch):
         first.wait()
         time.sleep(1)
         state_after = SessionStore().open(name).status().state
-        attached = run_json([*login, program % f"attach {name} --json"])
+        attached, _ = run_json([*login, program % f"attach {name} --json"])
         wait_until(
             lambda: not [p for p in psutil.process_iter(["cmdline"]) if is_ours(p.info["cmdline"] or [])]
         )
@@ -114,7 +114,7 @@ def ssh(scratch):
 
 def kills(_):
     began = time.monotonic()
-    whole = run_json([PROGRAM, *SMALL_RUN, "--name", "whole", "--json"])
+    whole, _ = run_json([PROGRAM, *SMALL_RUN, "--name", "whole", "--json"])
     lifetime = Timeline(SessionStore().open("whole")).duration
     rng, states = random.Random(0), []
     for number in range(given.kills):
@@ -126,7 +126,7 @@ def kills(_):
             wait_until(lambda name=name, early=number % 3 == 0: view(name) if early else has_stepped(name))
             time.sleep(rng.uniform(0, whole["seconds"]["fit"] if number % 3 else lifetime))
             run.kill()
-        listed = run_json_list([PROGRAM, "sessions", "--json"])
+        listed, _ = run_json([PROGRAM, "sessions", "--json"])
         states.append(next(each["state"] for each in listed if each["name"] == name))
         subprocess.run([PROGRAM, "replay", name], check=True, stdout=subprocess.DEVNULL)
         if states[-1] != "finished":
@@ -139,10 +139,6 @@ def kills(_):
     )
 
 
-def run_json_list(command):
-    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-
-
 def scale(scratch):
     run_json([PROGRAM, *SMALL_RUN, "--name", "seed", "--json"])
     seed = SessionStore().open("seed")
@@ -150,9 +146,8 @@ def scale(scratch):
         shutil.copytree(
             seed.path, scratch / "many" / f"run-{number}", ignore=shutil.ignore_patterns("*.safetensors")
         )
-    began = time.perf_counter()
-    listed = run_json_list([PROGRAM, "sessions", "--json", "--sessions", scratch / "many"])
-    print(f"{len(listed):,} sessions list in {time.perf_counter() - began:.2f} s, as a whole command")
+    listed, usage = run_json([PROGRAM, "sessions", "--json", "--sessions", scratch / "many"])
+    print(f"{len(listed):,} sessions list in {usage.seconds:.2f} s, as a whole command")
 
     # The log that the loop writes for a million steps of a quarter of a second, which is three days.
     events = Timeline(seed).events
@@ -223,7 +218,7 @@ def memory(_):
 def ranks(_):
     command = [PROGRAM, "train", given.data / "ag_news", "--model", "bilstm", "--json"]
     for name, options in (("one process", []), ("two ranks", ["--devices", "cpu,cpu"])):
-        results = [run_json([*command, *options, "--seed", seed]) for seed in range(2)]
+        results = [run_json([*command, *options, "--seed", seed])[0] for seed in range(2)]
         scores = ", ".join(f"{result['test']['accuracy']:.4f}" for result in results)
         print(
             f"{name}: test accuracy {scores}; {mean(result['rows_per_second'] for result in results):,.0f} rows/s"

@@ -8,12 +8,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from networks import PROGRAM, run_json
+from measuring import ENCODER, PROGRAM, run_json
 
 import textclf
 from textclf.data import Source, load
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BATCH_SIZE = 32
 WARM_UP_STEPS = 3
 
@@ -80,18 +79,20 @@ if __name__ == "__main__":
         sys.exit()
     with tempfile.TemporaryDirectory() as os.environ["TEXTCLF_SESSIONS"]:
         train = [PROGRAM, "train", reviews, "--device", given.device, "--json", "--model"]
-        ours = run_json([*train, "transformer", f"--set=encoder={ENCODER}", f"--set=batch_size={BATCH_SIZE}"])
+        ours, usage = run_json(
+            [*train, "transformer", f"--set=encoder={ENCODER}", f"--set=batch_size={BATCH_SIZE}"]
+        )
         print(f"transformer ({ours['device']}): test accuracy {ours['test']['accuracy']:.4f}")
         print(
-            f"  {ours['rows_per_second']:.0f} rows/s; whole command {ours['wall']:.0f} s; {ours['gigabytes']:.2f} GB"
+            f"  {ours['rows_per_second']:.0f} rows/s; whole command {usage.seconds:.0f} s; {usage.peak / 1e9:.2f} GB"
         )
         for kind, name in (("plain", "dynamic padding"), ("tuned", "bfloat16 and length grouping too")):
-            rate = run_json([sys.executable, *sys.argv, "--trainer", kind])["rate"]
+            rate = run_json([sys.executable, *sys.argv, "--trainer", kind])[0]["rate"]
             print(
                 f"Trainer, {name}: {rate:.0f} rows/s; ours is {ours['rows_per_second'] / rate:.2f} times that"
             )
         prompts = load(Source(data=(str(reviews),))).texts.slice(0, 200).to_pylist()
         print(f"prompt, transformer: {prompt_milliseconds(ours['session'], prompts)}")
         for model in ("bilstm", "lstm", "cnn"):
-            session = run_json([*train, model, "--epochs", 1])["session"]
+            session = run_json([*train, model, "--epochs", 1])[0]["session"]
             print(f"prompt, {model}: {prompt_milliseconds(session, prompts)}")

@@ -6,30 +6,23 @@ Each search starts with no cached embeddings. The exit status is 1 if any target
 """
 
 import argparse
-import json
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
+from measuring import run_json, without_cached_embeddings
+
 TOLERANCE = 0.1
-HUB_CACHE = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "huggingface").expanduser()
 
 
 def command(folder, *arguments):
     """Its JSON, and its seconds from start to exit."""
-    places = {"HF_HOME": os.environ.get("HF_HOME", str(HUB_CACHE)), "XDG_CACHE_HOME": folder}
     line = [sys.executable, "-m", "textclf_tui", *arguments, "--sessions", f"{folder}/sessions", "--json"]
-    began = time.monotonic()
-    done = subprocess.run(line, env=os.environ | places, capture_output=True, text=True)
-    seconds = time.monotonic() - began
-    if done.returncode:
-        sys.exit(f"{shlex.join(arguments)} failed:\n{done.stderr}")
-    return json.loads(done.stdout), seconds
+    result, usage = run_json(line, environment=without_cached_embeddings(folder))
+    return result, usage.seconds
 
 
 def measure(data, budget, options, repeat):
