@@ -27,7 +27,6 @@ from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.content import Content
 from textual.reactive import var
 from textual.screen import Screen
 
@@ -46,22 +45,21 @@ from textclf_tui.screens.run_pane import STOP_AND_SAVE
 from textclf_tui.theme import DARK, LIGHT, LabelColours, has_braille, starting_theme
 from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, is_typing
 from textclf_tui.widgets.replay_bar import ReplayBar
-from textclf_tui.widgets.run_text import run_status
 
 if TYPE_CHECKING:
     from textclf.data import Dataset
-    from textclf_tui.screens.data import DataScreen
-    from textclf_tui.screens.predict import PredictScreen
-    from textclf_tui.screens.train import TrainScreen
+    from textclf_tui.screens.data.screen import DataScreen
+    from textclf_tui.screens.predict.screen import PredictScreen
+    from textclf_tui.screens.train.screen import TrainScreen
 
 # Only the first pane is imported before the first paint. The others follow one by one.
 TABS = {
-    "data": "textclf_tui.screens.data:DataScreen",
-    "train": "textclf_tui.screens.train:TrainScreen",
-    "evaluate": "textclf_tui.screens.evaluate:EvaluateScreen",
-    "predict": "textclf_tui.screens.predict:PredictScreen",
-    "sessions": "textclf_tui.screens.sessions:SessionsScreen",
-    "audit": "textclf_tui.screens.audit:AuditScreen",
+    "data": "textclf_tui.screens.data.screen:DataScreen",
+    "train": "textclf_tui.screens.train.screen:TrainScreen",
+    "evaluate": "textclf_tui.screens.evaluate.screen:EvaluateScreen",
+    "predict": "textclf_tui.screens.predict.screen:PredictScreen",
+    "sessions": "textclf_tui.screens.sessions.screen:SessionsScreen",
+    "audit": "textclf_tui.screens.audit.screen:AuditScreen",
 }
 PREPARE_SECONDS = 0.3
 WARM_UP_SECONDS = 2.0  # After the data is shown. Someone who is only after a saved session has left by then.
@@ -191,8 +189,7 @@ class Workbench(App[None], inherit_bindings=False):
     def show_run(self) -> None:
         """Bring the frame and the pane in view up to date. The others catch up when they are shown."""
         run, pane = self.runs.open, self.panes.get(self.tab)
-        self._tab_bar.active = self.tab
-        self._tab_bar.status = run_status(run.session.name, run.view) if run else [Content()]
+        self._tab_bar.active, self._tab_bar.run = self.tab, run
         self._tab_bar.redraw()
         self._replay_bar.show(run.replay if run else None)
         if pane:

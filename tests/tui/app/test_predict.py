@@ -72,3 +72,11 @@ async def test_markup_and_escapes_stay_text_on_every_pane(store, saved):
             await user.press(key)
             await user.sees(expected)
             assert "\x1b" not in user.screen
+
+
+async def test_the_prompt_takes_only_the_start_of_an_enormous_text(store, saved):
+    async with using(store) as user:
+        await user.open(saved(), "evaluate")
+        user.app.open_in_predict("invoice refund\n" * 4000)
+        await user.sees("▸ billing")
+        assert len(user.app.panes["predict"].prompt.question) == 50_000

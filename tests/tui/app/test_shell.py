@@ -1,3 +1,5 @@
+import re
+
 from textclf_tui.screens.dialogs import ErrorDialog
 from textclf_tui.threads import run_in_thread
 from tui.app.driving import using
@@ -54,3 +56,13 @@ async def test_a_failure_on_a_thread_is_shown_as_text(store):
         await user.sees("ValueError: [/url]␛[2J")
         await user.press("enter")
         await user.until(lambda: not isinstance(user.app.screen, ErrorDialog))
+
+
+async def test_a_narrow_top_row_keeps_the_end_of_a_long_name_and_the_progress(store, saved):
+    session = saved(name="support-tickets-of-last-year-cnn-12")
+    async with using(store, session=session, replay_speed=0.001) as user:
+        await user.sees("▶ Replay")
+        await user.press("space", "greater_than_sign")
+        await user.until(lambda: re.search(r"6 Audit +….*year-cnn-12 ● \d+% $", user.lines[0]))
+        await user.press("x", "4")
+        await user.until(lambda: re.search(r"F6 Audit +….*year-cnn-12 ✓ $", user.lines[0]))

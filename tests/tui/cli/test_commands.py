@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+import textclf
 from topics import topic_rows, write_rows
 
 QUICK = ("--model", "cnn", "--epochs", 2, "--set", "threads=1")
@@ -138,3 +139,11 @@ def test_a_detached_run_can_be_stopped_resumed_and_attached_to(command, topics_c
     assert (finished["state"], finished["test"]["rows"]) == ("finished", 24)
     assert command(*request).json == finished
     assert "Nothing to resume" in command("resume", "job").err
+
+
+def test_a_multilabel_run_calls_its_test_accuracy_exact_match(command, tmp_path):
+    texts, labels = zip(*topic_rows(), strict=True)
+    result = textclf.train(
+        texts, [[label, "any"][: 1 + (label == "login")] for label in labels], sessions=tmp_path
+    )
+    assert "Test exact match" in command("replay", result.session).out

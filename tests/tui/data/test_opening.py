@@ -15,7 +15,7 @@ async def open_path(visitor, path):
 
 def test_importing_the_pane_loads_nothing_heavy():
     heavy = {"numpy", "pyarrow", "plotext", "torch"}
-    code = f"import sys, textclf_tui.screens.data; print(*{heavy} & set(sys.modules))"
+    code = f"import sys, textclf_tui.screens.data.screen; print(*{heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
 
 

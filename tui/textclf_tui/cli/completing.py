@@ -1,12 +1,11 @@
-"""Shell completion: the kinds of value that it knows, and the command that prints its script."""
+"""The kinds of value that tab completion knows."""
 
 import re
 from collections.abc import Callable, Iterable
 
 import click
-from click.shell_completion import CompletionItem, get_completion_class
+from click.shell_completion import CompletionItem
 
-PROGRAM, VARIABLE = "textclf-tui", "_TEXTCLF_TUI_COMPLETE"
 _PLAIN = re.compile(r"[\w.+=-]+")  # Bash inserts a completion unquoted.
 
 
@@ -56,12 +55,3 @@ PATH = Completed(lambda _: (), paths=True)
 SESSION = Completed(_sessions, paths=True)
 MODEL, RECIPE, SETTING = Completed(_models), Completed(_recipes), Completed(_settings)
 DEVICE = Completed(lambda _: ("auto", "cpu", "cuda", "mps"))
-
-
-@click.command(epilog="Example: textclf-tui completion bash >> ~/.bashrc")
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_context
-def completion(ctx: click.Context, shell: str) -> None:
-    """Print the script that gives a shell tab completion."""
-    if script := get_completion_class(shell):
-        click.echo(script(ctx.find_root().command, {}, PROGRAM, VARIABLE).source())

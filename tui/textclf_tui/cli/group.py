@@ -10,6 +10,7 @@ from textclf_tui.cli import (
     audit_command,
     compare_command,
     completing,
+    completion_command,
     data_commands,
     edits_command,
     evaluate_command,
@@ -26,7 +27,7 @@ _OWN_OPTIONS = ("--help", "-h", "--version")
 
 class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, args if ctx.resilient_parsing else self._command_first(args))
+        return super().parse_args(ctx, self._command_first(args, ctx.resilient_parsing))
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem[str]]:
         return super().shell_complete(ctx, incomplete) or completing.offer((), incomplete, paths=True)
@@ -34,15 +35,18 @@ class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def _command_first(self, args: list[str]) -> list[str]:
+    def _command_first(self, args: list[str], unfinished: bool) -> list[str]:
         first = args[0] if args else ""
         if first in self.commands or first in _OWN_OPTIONS:
             return args
         place = 2 if first == "--sessions" else 1 if first.startswith("--sessions=") else 0
+        if unfinished and len(args) == place:  # The word at the cursor may be a command.
+            return []
         if len(args) > place and args[place] in self.commands:
             return [args[place], *args[:place], *args[place + 1 :]]
         if (
-            (close := get_close_matches(first, self.commands, 1, 0.75))
+            not unfinished
+            and (close := get_close_matches(first, self.commands, 1, 0.75))
             and first.isalpha()
             and not Path(first).exists()
         ):
@@ -79,6 +83,6 @@ for command in (
     session_commands.stop,
     train_command.settings,
     data_commands.fetch,
-    completing.completion,
+    completion_command.completion,
 ):
     commands.add_command(command)

@@ -119,5 +119,5 @@ def _cells(board: Board, trial: Trial) -> tuple[str, ...]:
         score_text(board.standing.metric, trial.score),
         gain_text(board, trial),
         duration(trial.seconds),
-        trial.note if trial.state == "failed" else settings_text(trial),
+        trial.note if trial.state == "failed" else settings_text(trial.settings),
     )

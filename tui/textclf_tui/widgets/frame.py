@@ -7,12 +7,14 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
+from textclf_tui.open_run import OpenRun
 from textclf_tui.widgets.lines import LineView
+from textclf_tui.widgets.run_text import run_status
 from textclf_tui.widgets.text import centred, clickable, fitted, key_hint
 
 GAP = Content("  ")
 SMALLEST = Size(72, 20)
-SPACED_TABS, ROOMY_TABS = 80, 120  # Columns from which the tabs spread out and still leave the status room.
+SPACED_TABS, ROOMY_TABS = 100, 120  # Columns from which the tabs spread out and still leave the status room.
 
 
 def is_typing(focused: Widget | None) -> bool:
@@ -33,7 +35,7 @@ class TabBar(LineView):
         super().__init__()
         self._tabs = tabs
         self.active = ""
-        self.status: Sequence[Content] = ()  # From the fullest wording to the shortest.
+        self.run: OpenRun | None = None
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
@@ -41,7 +43,7 @@ class TabBar(LineView):
     def draw(self, width: int, height: int) -> list[Content]:
         # In a text field a digit is text, so the tabs show the keys that work there.
         prefix = " F" if is_typing(self.screen.focused) else " "
-        roomy, spaced = width >= ROOMY_TABS, width - len(self._tabs) * (len(prefix) - 1) >= SPACED_TABS
+        roomy, spaced = width >= ROOMY_TABS, width >= SPACED_TABS
         line = Content.styled(" textclf ", "bold $primary") if roomy else Content()
         for number, name in enumerate(self._tabs, 1):
             active = name == self.active
@@ -53,8 +55,7 @@ class TabBar(LineView):
                 tab = tab.stylize("bold reverse $primary")
             line += clickable(tab, f"app.show_tab({name!r})")
         room = width - line.cell_length - 1
-        shortest = [text[:1] for text in self.status[-1:]]  # The state's symbol.
-        status = next((text for text in (*self.status, *shortest) if text.cell_length < room), Content())
+        status = run_status(self.run.session.name, self.run.view, room - 1) if self.run else Content()
         return [line + fitted(status, room, "right")]
 
 

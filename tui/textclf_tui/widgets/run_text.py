@@ -5,8 +5,9 @@ from textual.content import Content
 from textclf.sessions import RunView
 from textclf.sessions.events import ACTIVE_STATES, State
 from textclf_tui.display import decimal, percent
-from textclf_tui.widgets.text import plain
+from textclf_tui.widgets.text import ending, plain
 
+SHORTEST_NAME = 4
 STATE_LOOKS: dict[State, tuple[str, str]] = {
     "queued": ("○", "$muted"),
     "running": ("●", "$primary"),
@@ -37,12 +38,15 @@ def run_badge(view: RunView) -> Content:
     )
 
 
-def run_status(name: str, view: RunView) -> list[Content]:
-    """The open run in a few words, from the fullest wording to the shortest."""
+def run_status(name: str, view: RunView, width: int) -> Content:
+    """The open run in a few words. Where room is short its state's word goes, and then its name's start."""
     badge = run_badge(view)
-    if view.state in ACTIVE_STATES and view.started:
-        badge += plain(f" {share_done(view):.0%}")
-    return [plain(f"{name}  ", "$muted") + badge, plain(f"{name} ", "$muted") + badge[:1], badge]
+    done = plain(f" {share_done(view):.0%}" if view.state in ACTIVE_STATES and view.started else "")
+    if (whole := plain(f"{name}  ", "$muted") + badge + done).cell_length <= width:
+        return whole
+    short = badge[:1] + done
+    room = width - short.cell_length - 1
+    return plain(f"{ending(name, room)} ", "$muted") + short if room >= SHORTEST_NAME else short
 
 
 def share_done(view: RunView) -> float:

@@ -30,6 +30,14 @@ def fitted(content: Content, width: int, align: Align = "left") -> Content:
     return content.pad(left, spare - left)
 
 
+def ending(name: str, width: int) -> str:
+    """A name that loses its start where room is short, since runs on one data set differ at the end."""
+    name = shown(name)
+    while cell_len(name) > width and len(name) > 1:
+        name = "…" + name[2:]
+    return name
+
+
 def key_hint(key: str, meaning: str, action: str | None = None) -> Content:
     """A key and what it does. With an action, such as "app.train", it can be clicked too."""
     hint = Content.assemble((key, "bold $accent"), " ", plain(meaning, "$muted"))

@@ -1,5 +1,7 @@
 """How a search and its trials are worded."""
 
+from collections.abc import Mapping
+
 from textclf.settings import as_typed
 from textclf.tuning.board import Board, Trial
 from textclf_tui.display import MISSING, duration
@@ -27,8 +29,8 @@ def state_text(board: Board, trial: Trial) -> str:
     return "cut short" if trial.state == "cut" else trial.state
 
 
-def settings_text(trial: Trial) -> str:
-    return " ".join(f"{name}={as_typed(value)}" for name, value in trial.settings.items()) or "the defaults"
+def settings_text(settings: Mapping[str, object]) -> str:
+    return " ".join(f"{name}={as_typed(value)}" for name, value in settings.items()) or "the defaults"
 
 
 def activity_text(board: Board) -> str:

@@ -8,7 +8,7 @@ from textclf.comparing import Run
 from textclf.comparing.curves import Axis, Curves, Measure
 from textclf_tui.screens.compare.overlay import Line
 from textclf_tui.theme import LabelColours
-from textclf_tui.widgets.text import plain
+from textclf_tui.widgets.text import ending, plain
 
 
 class RunLooks:
@@ -39,12 +39,9 @@ class RunLooks:
         ]
 
     def legend(self, runs: Sequence[Run], width: int) -> Content:
-        """Names lose their start where room is short, since runs on one data set differ at the end."""
-        room = max(width // len(runs) - 4, 0)
-        parts = []
-        for run in runs:
-            name = plain(run.name, self.colour(run))
-            while name.cell_length > room and len(name) > 1:
-                name = plain("…", self.colour(run)) + name[2:]
-            parts.append(self.letter(run) + " " + name if room > 1 else self.letter(run))
-        return Content("  " if room > 1 else " ").join(parts)
+        room = width // len(runs) - 4
+        if room < 2:
+            return Content(" ").join(map(self.letter, runs))
+        return Content("  ").join(
+            self.letter(run) + plain(f" {ending(run.name, room)}", self.colour(run)) for run in runs
+        )

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from textclf.browsing import Browser
 
 ROOMY_COLUMNS, ROOMY_LINES = 140, 42
-PROMPT_CHARACTERS = 50_000  # A text field freezes on megabytes.
 NOTHING_OPEN = hinted("No data is open.", key_hint("o", "Open data", "app.simulate_key('o')"))
 
 
@@ -129,9 +128,7 @@ class DataScreen(Pane):
 
     def action_predict(self) -> None:
         if row := self.row_text.row:
-            if len(row.text) > PROMPT_CHARACTERS:
-                self.notify(f"The prompt takes the first {PROMPT_CHARACTERS:,} characters of this text.")
-            self.workbench.open_in_predict(row.text[:PROMPT_CHARACTERS])
+            self.workbench.open_in_predict(row.text)
 
     def on_table_selected(self) -> None:
         self._zoom(self._detail)

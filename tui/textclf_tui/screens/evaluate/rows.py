@@ -30,7 +30,7 @@ NEXT_KIND: dict[Kind, Kind] = {
     "false positives": "misses",
     "misses": "mistakes",
 }
-MOST_CHARACTERS = 20_000  # Of the selected text. Predict gets all of it.
+MOST_CHARACTERS = 20_000  # Of the selected text.
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from textual.widgets.text_area import Edit, EditResult
 from textclf_tui.display import shown
 from textclf_tui.screens.predict.marks import Mark
 
+MOST_CHARACTERS = 50_000  # A text field freezes on megabytes.
+
 
 class PromptBox(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -42,8 +44,10 @@ class PromptBox(TextArea):
         return self._original if self.text == shown(self._original, multiline=True) else self.text
 
     def put(self, text: str) -> None:
-        self._original, self._marks = text, ()
-        self.load_text(shown(text, multiline=True))
+        if len(text) > MOST_CHARACTERS and not self.read_only:
+            self.notify(f"The prompt takes the first {MOST_CHARACTERS:,} characters of this text.")
+        self._original, self._marks = text[:MOST_CHARACTERS], ()
+        self.load_text(shown(self._original, multiline=True))
         self.move_cursor(self.document.end)
 
     def mark(self, question: str, marks: Sequence[Mark]) -> None:

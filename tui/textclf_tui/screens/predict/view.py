@@ -14,7 +14,7 @@ from textclf_tui.widgets.text import hinted, key_hint, plain
 if TYPE_CHECKING:
     from textclf.prediction import Predictor
     from textclf_tui.app import Workbench
-    from textclf_tui.screens.predict import PredictScreen
+    from textclf_tui.screens.predict.screen import PredictScreen
 
 END_REPLAY = key_hint("x", "end the replay and type your own", "app.end_replay")
 IN_REPLAY = hinted("A replay loads no model.", END_REPLAY)

@@ -182,7 +182,7 @@ def _cells(board: Board, trial: Trial) -> list[Cell]:
         plain(score_text(board.standing.metric, trial.score), style),
         plain(gain_text(board, trial), style),
         plain(duration(trial.seconds), "$muted"),
-        plain(settings_text(trial), "$secondary"),
+        plain(settings_text(trial.settings), "$secondary"),
     ]
 
 
@@ -192,4 +192,4 @@ def _notes(board: Board, trial: Trial, command: str) -> Content:
         notes.append(plain(f"✗ {trial.note}", "$error"))
     if trial is board.leader:
         notes += [plain(f"! {text}", "$warning") for text in board.standing.notices]
-    return Content("\n").join([*notes, plain(command or settings_text(trial))])
+    return Content("\n").join([*notes, plain(command or settings_text(trial.settings))])

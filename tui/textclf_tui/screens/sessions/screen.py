@@ -1,40 +1,31 @@
-"""The Sessions pane: every saved run, a closer look at the one under the cursor, and marks to compare."""
+"""The Sessions pane: what can be done with a saved run, and the way in to a comparison."""
 
 from __future__ import annotations
 
-from datetime import datetime
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
-from textual.content import Content
-from textual.widgets import Static
 
 from textclf.comparing.runs import MOST_RUNS, nearest_on_same_data
-from textclf.errors import SessionError, TextclfError
-from textclf.sessions import Listing, RunView, Session, Timeline
+from textclf.errors import SessionError
+from textclf.sessions import Listing, Session
 from textclf.sessions.events import ACTIVE_STATES
-from textclf.settings import as_typed, choose_settings
-from textclf_tui.display import MISSING, duration, percent
+from textclf.settings import choose_settings
+from textclf_tui.jobs import LatestJob
 from textclf_tui.open_run import OpenRun
 from textclf_tui.screens.dialogs import Choice, TextDialog, confirm
 from textclf_tui.screens.pane import Pane
-from textclf_tui.screens.run_pane import TRAIN_HINT
+from textclf_tui.screens.sessions.preview import SessionPreview
+from textclf_tui.screens.sessions.table import SessionTable
 from textclf_tui.threads import run_in_thread
-from textclf_tui.widgets.curves import AccuracyChart, LossChart
-from textclf_tui.widgets.run_text import state_badge
-from textclf_tui.widgets.table import Cell, Column, Table
-from textclf_tui.widgets.text import fitted, hinted, meter, plain, set_titles, widest
 
 if TYPE_CHECKING:
     from textclf_tui.screens.compare.view import CompareView
 
 REFRESH_SECONDS = 2
-NO_SESSIONS = hinted("Every run is saved here as it goes. There is none yet.", TRAIN_HINT)
 
 
 class SessionsScreen(Pane):
@@ -58,20 +49,15 @@ class SessionsScreen(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self.listings: list[Listing] = []
-        self._table = Table(id="sessions", classes="panel")
-        self._details = Static()
-        self._charts = (LossChart(), AccuracyChart())
-        self._listing_now = self._previewing_now = False
-        self._list_again = False
+        self._table = SessionTable(lambda session: self.workbench.runs.is_open(session))
+        self._preview, self._listing = SessionPreview(), LatestJob(self, in_turn=True)
         self._folder_version: int | None = None
         self._wanted: Session | None = None  # Where the cursor goes once the list has been read.
-        self._marked: set[Path] = set()
         self._compare_view: CompareView | None = None  # Made when it is first wanted.
 
     @property
     def selected(self) -> Listing | None:
-        return self.listings[self._table.cursor] if self.listings else None
+        return self._table.selected
 
     @property
     def comparison(self) -> CompareView | None:
@@ -79,10 +65,7 @@ class SessionsScreen(Pane):
         return self._compare_view if self.has_class("-comparing") else None
 
     def compose(self) -> ComposeResult:
-        yield self._table
-        with Horizontal(id="preview"):
-            yield VerticalScroll(self._details, id="details", classes="panel")
-            yield from self._charts
+        yield from (self._table, self._preview)
 
     def on_mount(self) -> None:
         self.set_interval(REFRESH_SECONDS, self._reload_if_stale)
@@ -104,14 +87,8 @@ class SessionsScreen(Pane):
         return self.comparison.text_to_copy() if self.comparison else super().text_to_copy()
 
     def reload(self) -> None:
-        def failed(error: TextclfError) -> None:
-            self._listing_now = False
-            self.workbench.show_error(error)
-
-        self._list_again = self._listing_now
-        if not self._listing_now:
-            self._listing_now, self._folder_version = True, self._version_now()
-            run_in_thread(self, self.workbench.store.listings, self._show_listings, failed)
+        store, self._folder_version = self.workbench.store, self._version_now()
+        self._listing.start(lambda _: store.listings(), self._show_listings, self.workbench.show_error)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.comparison or self.selected is None:
@@ -120,11 +97,11 @@ class SessionsScreen(Pane):
             return (
                 self.selected.status.state not in ACTIVE_STATES and not self.workbench.runs.trainer.starting
             )
-        return action != "unmark" or bool(self._marked)
+        return action != "unmark" or bool(self._table.marked)
 
     def on_table_highlighted(self) -> None:
-        if not self.comparison:
-            self._preview()
+        if self.selected and not self.comparison:
+            self._preview.show(self.selected.session)
 
     def on_table_selected(self) -> None:
         if not self.comparison:
@@ -139,23 +116,21 @@ class SessionsScreen(Pane):
 
     def action_mark(self) -> None:
         if (listing := self.selected) and self._can_read(listing):
-            self._marked ^= {listing.session.path}
-            self._show_marks()
+            self._table.mark(self._table.marked ^ {listing.session.path})
             self._table.action_move(1)
 
     def action_unmark(self) -> None:
-        self._marked.clear()
-        self._show_marks()
+        self._table.mark(set())
 
     def action_compare(self) -> None:
         if not (listing := self.selected):
             return
-        chosen = [each for each in self.listings if each.session.path in self._marked]
+        chosen = [each for each in self._table.listings if each.session.path in self._table.marked]
         if len(chosen) < 2 and listing not in chosen:
             chosen.append(listing)
         if not all(map(self._can_read, chosen)):
             return
-        if len(chosen) < 2 and (nearest := nearest_on_same_data(self.listings, listing)):
+        if len(chosen) < 2 and (nearest := nearest_on_same_data(self._table.listings, listing)):
             chosen.append(nearest)
         if len(chosen) < 2:
             self.notify("No other run has this data. Train one with t, or mark any two with m.")
@@ -203,7 +178,8 @@ class SessionsScreen(Pane):
 
         def rename(name: str) -> None:
             self._wanted = session.rename(name.strip())
-            self._marked = {self._wanted.path if path == session.path else path for path in self._marked}
+            if session.path in self._table.marked:
+                self._table.marked.add(self._wanted.path)
             if runs.is_open(session):
                 runs.close()
                 runs.open_session(self._wanted)
@@ -254,119 +230,13 @@ class SessionsScreen(Pane):
             return None
 
     def _reload_if_stale(self) -> None:
-        changing = any(listing.status.state in ACTIVE_STATES for listing in self.listings)
-        if self.display and not self.comparison and (changing or self._version_now() != self._folder_version):
+        changing = any(listing.status.state in ACTIVE_STATES for listing in self._table.listings)
+        idle = self.display and not (self.comparison or self._listing.running)
+        if idle and (changing or self._version_now() != self._folder_version):
             self.reload()
 
     def _show_listings(self, listings: list[Listing]) -> None:
-        self._listing_now = False
-        if self._list_again:
-            self.reload()
-            return
-        wanted = self._wanted or (self.selected.session if self.selected else None)
-        self._wanted, self.listings = None, listings
-        self._marked &= {listing.session.path for listing in listings}
-        self._table.columns, self._table.empty = _columns(listings), NO_SESSIONS
-        self._table.show(len(listings), lambda row: self._cells(listings[row]))
-        for row, listing in enumerate(listings):
-            if wanted and listing.session.path == wanted.path and row != self._table.cursor:
-                self._table.move_to(row)
+        self._table.show_listings(listings, self._wanted)
+        self._wanted = None
         self.set_class(not listings, "-empty")
-        self._show_marks()
-        self._preview()
-
-    def _show_marks(self) -> None:
-        count = plain(f" · {len(self.listings):,}" if self.listings else "", "not bold $muted")
-        marks = plain(f"◆ {len(self._marked)} marked · " if self._marked else "", "$accent")
-        legend = plain("▸ open · v scored on validation" if self.listings else "")
-        set_titles(self._table, plain("Sessions") + count, marks + legend)
-        self._table.redraw()
-        self.refresh_bindings()
-
-    def _cells(self, listing: Listing) -> list[Cell]:
-        status, is_open = listing.status, self.workbench.runs.is_open(listing.session)
-        split = plain("v" if status.split == "validation" else " ", "$muted")
-        name = plain(f"▸ {listing.session.name}", "bold $primary") if is_open else plain(listing.session.name)
-        return [
-            plain("◆ ", "$accent") + name if listing.session.path in self._marked else name,
-            state_badge(status.state, "damaged" if listing.problem else ""),
-            listing.data_name,
-            listing.model,
-            f"{status.epoch}/{status.epochs}" if status.epochs else MISSING,
-            plain(percent(status.accuracy), "bold") + split,
-            lambda width: meter(status.accuracy or 0, width, "$secondary"),
-            plain(percent(status.macro_f1)) + split,
-            duration(status.seconds),
-            plain(_when(listing.created), "$muted"),
-        ]
-
-    def _preview(self) -> None:
-        listing = self.selected
-        if not listing or self._previewing_now:
-            return
-
-        def read() -> tuple[RunView, Content]:
-            try:
-                view = Timeline(listing.session).view()
-                return view, _details(listing.session, view)
-            except (TextclfError, OSError) as error:
-                return RunView(), plain(str(TextclfError.wrap(error)), "$error")
-
-        def done(preview: tuple[RunView, Content]) -> None:
-            self._previewing_now = False
-            if self.selected is not listing:
-                self._preview()
-                return
-            set_titles(
-                self.query_one("#details"), plain(listing.session.name), plain(str(listing.session.path))
-            )
-            self._details.update(preview[1])
-            for chart in self._charts:
-                chart.show_run(preview[0])
-
-        self._previewing_now = True
-        run_in_thread(self, read, done)
-
-
-def _columns(listings: list[Listing]) -> list[Column]:
-    name = max(widest(listing.session.name for listing in listings) + 2, 8)
-    data = max(widest(listing.data_name for listing in listings), 4)
-    return [
-        Column("name", min(name, 26), "left", most=min(name + 4, 60)),
-        Column(
-            "state", max(len(listing.status.state) for listing in listings) + 2 if listings else 5, "left"
-        ),
-        Column("data", min(data, 14), "left", most=min(data + 4, 32), optional=5),
-        Column("model", max(widest(listing.model for listing in listings), 5), "left", most=18, optional=4),
-        Column("epochs", 6, optional=2),
-        Column("accuracy", 8),
-        Column("", 10, "left", most=90, optional=6),
-        Column("macro-F1", 8),
-        Column("time", 7, optional=3),
-        Column("started", 12, optional=1),
-    ]
-
-
-def _when(created: float) -> str:
-    if not created:
-        return MISSING
-    moment = datetime.fromtimestamp(created)
-    return moment.strftime("%d %b %H:%M" if moment.year == datetime.now().year else "%d %b %Y")
-
-
-def _details(session: Session, view: RunView) -> Content:
-    manifest = session.manifest
-    chosen = {name: value for name, value in manifest.settings.items() if name not in ("model", "recipe")}
-    facts = {"model": manifest.model, "data": manifest.data_name}
-    if data := view.data:
-        facts["data"] += f" · {data.task}, {len(data.labels):,} labels"
-        facts["rows"] = ", ".join(f"{count:,} {split}" for split, count in data.rows.items())
-    if view.started:
-        facts["device"] = view.started.device
-    if view.best:
-        facts["best"] = f"epoch {view.best.epoch}"
-    facts["settings"] = (
-        " ".join(f"{name}={as_typed(value)}" for name, value in chosen.items()) or "the defaults"
-    )
-    lines = [fitted(plain(name, "$muted"), 10) + plain(value) for name, value in facts.items()]
-    return Content("\n").join([plain(f"✗ {view.error}", "$error")] * bool(view.error) + lines)
+        self.on_table_highlighted()
