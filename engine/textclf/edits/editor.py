@@ -27,8 +27,9 @@ class Editor:
         """Takes up the edits that the data has already. A new file is made with the first edit."""
         found = find_edits(source, store)
         self.path, self.notices, self._store = found.path, found.log.notices, store
-        self.edits, self._subjects = found.log.edits, found.log.subjects
-        self.labelling = Labelling(source, self.edits)
+        self._subjects, self.labelling = found.log.subjects, Labelling(source, found.log.edits)
+        # The others are for texts of another export, so they are not to be listed or undone from here.
+        self.edits = [edit for edit in found.log.edits if self.labelling.is_reached_by(edit)]
 
     def dataset(self) -> Dataset:
         """The data as edited, which later edits leave unchanged."""

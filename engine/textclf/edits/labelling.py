@@ -47,6 +47,9 @@ class Labelling:
             case Rename():
                 self._rename(edit.old, edit.new)
 
+    def is_reached_by(self, edit: Edit) -> bool:
+        return not isinstance(edit, Label | Drop) or len(self.rows_with(as_hashes(edit.texts))) > 0
+
     def rows_with(self, hashes: NDArray[np.uint64]) -> Indices:
         """Every copy of these texts."""
         starts = np.searchsorted(self._sorted_hashes, hashes)

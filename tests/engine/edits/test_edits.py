@@ -201,3 +201,11 @@ def test_multilabel_edits(tmp_path, store, ending):
     ]
     export_corrected(edited, tmp_path / f"fixed.{ending}")
     assert labels_by_text(read(tmp_path / f"fixed.{ending}")) == labels_by_text(edited)
+
+
+def test_undo_in_part_of_the_data_leaves_the_edits_of_the_rest(tmp_path, store):
+    whole = Editor(read(tmp_path / "whole.csv", ROWS), store)
+    near, far = whole.drop([0]), whole.drop([299])
+    part = Editor(read(tmp_path / "part.csv", ROWS[:100]), store)
+    assert (part.undo(), part.undo()) == (near, None)
+    assert Editor(read(tmp_path / "whole.csv"), store).edits == [far]
