@@ -18,7 +18,7 @@ rows, else -tall.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, cast
@@ -170,10 +170,12 @@ class Workbench(App[None], inherit_bindings=False):
             self._train_when_loaded = False
         self._has_begun_reading = True
 
-    def open_in_predict(self, text: str) -> None:
+    def open_in_predict(self, text: str, true: Sequence[str] = (), about: str | None = None) -> None:
+        """A row that is tried again brings its `true` labels, and the label that it was listed for."""
+
         async def show() -> None:
             await self.action_show_tab("predict")
-            cast("PredictScreen", self.panes["predict"]).prompt.put(text)
+            cast("PredictScreen", self.panes["predict"]).try_text(text, true, about)
 
         if self.replaying:
             self.runs.end_replay()

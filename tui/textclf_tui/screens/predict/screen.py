@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -113,6 +114,9 @@ class PredictScreen(RunPane):
                 self._ask()
             if was_replay != self.prompt.read_only:
                 self.entered()
+
+    def try_text(self, text: str, true: Sequence[str], about: str | None) -> None:
+        self.prompt.put(text)
 
     def on_show(self) -> None:
         self._ask()  # Thresholds may have been saved meanwhile.
