@@ -22,6 +22,9 @@ class Answers:
     understood: Mask
     notice: str | None = None  # A warning that holds for every text.
 
+    def __repr__(self) -> str:
+        return f"<Answers for {len(self.chosen):,} texts: labels, confidences, probabilities>"
+
     @property
     def labels(self) -> list[Any]:
         """Each text's label, or list of labels. None where the model abstains."""

@@ -73,6 +73,10 @@ class Predictor(Model):
         self._neighbours: explaining.Neighbours | None = None
         self.refresh()
 
+    def __repr__(self) -> str:
+        model = self.card.settings.model
+        return f"<Predictor of {self.session.name!r}: {model}, {self.task}, {len(self.labels)} labels>"
+
     def refresh(self) -> bool:
         """Load a better checkpoint or changed thresholds, if there are any, and say whether there were."""
         version = _version_of(self.session.thresholds_file)

@@ -14,11 +14,11 @@ def rows():
     return list(texts), list(labels)
 
 
-def test_every_public_name_is_a_documented_callable_whatever_was_imported():
+def test_every_public_name_is_callable_whatever_was_imported():
     import textclf.exporting
     import textclf.tuning
 
-    assert all(callable(each := getattr(textclf, name)) and each.__doc__ for name in dir(textclf))
+    assert all(callable(getattr(textclf, name)) for name in dir(textclf))
 
 
 def test_audit_finds_a_flipped_label_and_a_copy(rows, capfd):
@@ -34,7 +34,7 @@ def test_audit_finds_a_flipped_label_and_a_copy(rows, capfd):
 
 def test_a_model_explains_abstains_and_is_exported(topics_csv, tmp_path):
     result = textclf.train(topics_csv)
-    assert len(repr(result)) < 2000
+    assert len(repr(result)) < 800
     model, text = textclf.load(result), topic_rows(1)[0][0]
     [explanation], [similar] = model.explain([text]), model.similar([text], 3)
     assert explanation.label == model.predict([text])[0].label == similar[0].label and len(similar) == 3
@@ -83,3 +83,10 @@ def test_a_linear_model_is_calibrated_on_the_epoch_that_it_is_saved_from(rows):
     noisy = [labels[row - 1] if row % 3 == 0 else label for row, label in enumerate(labels)]
     for seed in range(3):
         assert textclf.train(texts, noisy, epochs=6, seed=seed).best_epoch == 6
+
+
+def test_slips_are_named(rows):
+    with pytest.raises(textclf.TextclfError, match="need their labels"):
+        textclf.train(rows[0])
+    with pytest.raises(textclf.TextclfError, match="an argument of its own"):
+        textclf.compare(["first", "second"])

@@ -1,5 +1,6 @@
 """How a model did on one split. Scores run from 0 to 1, or are None where undefined."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,6 +13,16 @@ class Record(BaseModel):
     """Something that is saved as JSON."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        """Short enough to read in a notebook."""
+        for name, value in super().__repr_args__():
+            if (
+                value is not None
+                or name not in (fields := type(self).model_fields)
+                or fields[name].is_required()
+            ):
+                yield name, float(f"{value:.4g}") if isinstance(value, float) and abs(value) < 1000 else value
 
 
 class Counts(Record):
@@ -60,7 +71,7 @@ class Scores(Record):
     roc_auc: float | None  # Binary: of the positive class. Otherwise the mean over classes.
     average_precision: float | None
     positive: str | None
-    baseline: Baseline
+    baseline: Baseline = Field(repr=False)
     per_class: dict[str, ClassScores] = Field(repr=False)
     # (true, predicted, rows), by position in `per_class`, without the zeros. Empty for multi-label.
     confusion: list[tuple[int, int, int]] = Field(repr=False)

@@ -57,7 +57,7 @@ class Target(Record):
 class LabelOutcome(Counts):
     threshold: float | None
 
-    @computed_field  # type: ignore[prop-decorator]
+    @computed_field(repr=False)  # type: ignore[prop-decorator]
     @property
     def intervals(self) -> Intervals:
         return of_counts(self)
@@ -68,9 +68,9 @@ class Outcome(Counts):
 
     rows: int
     coverage: float  # The share of rows that were given a label.
-    per_class: dict[str, LabelOutcome]
+    per_class: dict[str, LabelOutcome] = Field(repr=False)
 
-    @computed_field  # type: ignore[prop-decorator]
+    @computed_field(repr=False)  # type: ignore[prop-decorator]
     @property
     def intervals(self) -> Intervals:
         return of_counts(self) | {"coverage": wilson(self.coverage, self.rows)}
@@ -94,7 +94,7 @@ class Outcome(Counts):
 class ThresholdReport(Record):
     state: Literal["trained", "saved", "unsaved", "outdated"]  # Outdated ones are not used.
     thresholds: dict[str, float] | None  # None where the most probable label is always given.
-    targets: dict[str, Target]
+    targets: dict[str, Target] = Field(repr=False)
     validation: Outcome | None  # None where the session has no such rows.
     test: Outcome | None
     notices: list[str]

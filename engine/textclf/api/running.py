@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from textclf import tuning
-from textclf.api.inputs import Data, Paths, given_data, take_read_options
+from textclf.api.inputs import Data, Paths, given_data, open_session, take_read_options
 from textclf.data import Source
 from textclf.errors import DataError
 from textclf.repeating import Config
@@ -52,7 +52,7 @@ def resume(
     progress: bool = False,
 ) -> Result:
     """Go on with a run from its last checkpoint, until `epochs` in all if that is given."""
-    run = resume_run(SessionStore(sessions).open(session), epochs)
+    run = resume_run(open_session(session, sessions, finished=False), epochs)
     return read_result(_finished(run, progress).session)
 
 

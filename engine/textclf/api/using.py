@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from textclf import comparing, exporting
 from textclf.analysis.targets import Target, ThresholdReport
-from textclf.api.inputs import Data, given_data
+from textclf.api.inputs import Data, checked_reference, given_data, open_session
 from textclf.sessions import Result, SessionStore
 from textclf.sessions.store import PathLike
 
@@ -19,7 +19,7 @@ def load(
     """The best model of a session, given as a name, a path, `latest` or a result; or an exported bundle."""
     from textclf.prediction import Predictor
 
-    return Predictor(SessionStore(sessions).open_model(session), device=device)
+    return Predictor(SessionStore(sessions).open_model(checked_reference(session)), device=device)
 
 
 def evaluate(
@@ -40,7 +40,7 @@ def evaluate(
     """
     from textclf.evaluating.whole import evaluate_session
 
-    opened = SessionStore(sessions).open(session, finished=True)
+    opened = open_session(session, sessions)
     given = None if data is None else given_data(data, labels, options)
     return evaluate_session(opened, given, device, errors, true, predicted)
 
@@ -65,7 +65,7 @@ def threshold(
 
     target = Target.one_of(value, precision, recall, coverage, clear=clear)
     named = [labels] if isinstance(labels, str) else labels
-    opened = SessionStore(sessions).open(session, finished=True)
+    opened = open_session(session, sessions)
     return change_thresholds(opened, target, named, save=save, clear=clear)
 
 
@@ -76,7 +76,7 @@ def compare(
 
     Each answers the `prompts`. `rows` is how many of their disagreements to list, and None is all.
     """
-    comparison = comparing.compare_sessions(map(SessionStore(sessions).open, runs))
+    comparison = comparing.compare_sessions(open_session(run, sessions, finished=False) for run in runs)
     return comparing.ComparisonResult.of(comparison, [prompts] if isinstance(prompts, str) else prompts, rows)
 
 
@@ -89,5 +89,5 @@ def export(
     sessions: PathLike | None = None,
 ) -> "exporting.Exported":
     """Write a session as bundle, onnx, hf, html, csv or toml. The output's ending can stand for `format`."""
-    opened = SessionStore(sessions).open(session, finished=True)
+    opened = open_session(session, sessions)
     return exporting.export_session(opened, format, output, force=force)

@@ -102,7 +102,7 @@ class Asked(Record):
 
 
 class ComparisonResult(Record):
-    sessions: list[RunSummary]
+    sessions: list[RunSummary] = Field(repr=False)
     differences: list[Difference]
     split: SplitName
     same_rows: bool
