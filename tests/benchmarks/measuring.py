@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from dataclasses import dataclass
+from itertools import count
 from math import inf
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import psutil
 PROGRAM = Path(sys.executable).with_name("textclf-tui")
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SAMPLE_SECONDS = 0.1
+SAMPLES_A_SEARCH = 5  # Finding the children reads every process of the machine.
 
 
 class Failed(Exception):
@@ -57,8 +59,12 @@ def measure(command, output, *, environment=(), seconds=inf, memory=inf, count_r
 
     def watch():
         nonlocal peak, overrun
-        while not ended.wait(SAMPLE_SECONDS):
-            peak = max(peak, sum(map(resident, family(process.pid)[not count_root :])))
+        for sample in count():
+            if ended.wait(SAMPLE_SECONDS):
+                break
+            if sample % SAMPLES_A_SEARCH == 0:
+                processes = family(process.pid)[not count_root :]
+            peak = max(peak, sum(map(resident, processes)))
             if peak > memory:
                 overrun = OutOfMemory(f"over {memory / 1e9:.0f} GB")
             elif time.perf_counter() - began > seconds:

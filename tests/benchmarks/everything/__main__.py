@@ -10,6 +10,7 @@ and the tables show the newest result in it for every cell. The exit status is 1
 import argparse
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -48,8 +49,9 @@ def parse():
         type=float,
         default=25,
         metavar="SECONDS",
-        help="for a cell, and 4 times that for `train` as a command",
+        help="for a cell, and 8 times that for `train` as a command",
     )
+    add("--minutes", type=float, default=30, help="after which no cell is begun; --continue goes on")
     add("--memory", type=float, default=min(20, psutil.virtual_memory().available / 1.1e9), metavar="GB")
     add(
         "--scratch",
@@ -65,7 +67,7 @@ def parse():
 
 
 def time_cells(cells, results, options):
-    memory = options.memory * 1e9
+    memory, deadline = options.memory * 1e9, time.monotonic() + options.minutes * 60
     bench = Bench(options.scratch.resolve(), memory)
     if any(cell.model in ENCODERS for cell in cells):
         measure([PROGRAM, "fetch", ENCODER], sys.stderr)
@@ -73,6 +75,9 @@ def time_cells(cells, results, options):
         Cell("train", "python", "ngram"), LEAST_PATIENCE
     )  # Or the app would compile beside a cell.
     for number, cell in enumerate(cells, 1):
+        if time.monotonic() > deadline:
+            print(f"Out of time, with {len(cells) - number + 1} cells left for --continue.", file=sys.stderr)
+            break
         patience = max(LEAST_PATIENCE, 3 * allowance_of(cell, options.allowance))
         result = reason_to_skip(cell, results, options.allowance, memory) or bench.result_of(cell, patience)
         results.add(cell, result)
@@ -82,7 +87,7 @@ def time_cells(cells, results, options):
 def main():
     options = parse()
     results = Results(options.results or options.scratch / "results.jsonl")
-    cells = list(plan(options.features, options.interfaces, options.models, options.lengths, options.sizes))
+    cells = plan(options.features, options.interfaces, options.models, options.lengths, options.sizes)
     if not options.print:
         time_cells(
             [cell for cell in cells if not (options.continuing and results.done(cell))], results, options

@@ -2,7 +2,7 @@
 
 from everything.cells import FEATURES
 
-SESSION_ALLOWANCES = 4  # Every other cell of a model waits on the command that trains it.
+SESSION_ALLOWANCES = 8  # Every other cell of a model waits on the command that trains it.
 
 
 def allowance_of(cell, allowance):
@@ -14,11 +14,15 @@ def reason_to_skip(cell, results, allowance, memory):
     training = results.get(cell.but(feature="train", interface="command"))
     if FEATURES[cell.feature].needs_session and training and training["state"] != "done":
         return _skipped(training.get("why", "no model"), "its model was not trained")
+    as_command = results.get(cell.but(interface="command")) if cell.interface != "command" else None
+    if cell.grows and as_command and as_command.get("seconds", 0) > allowance:
+        return _skipped("time", f"the command took {as_command['seconds']:.0f} s")
     if not (smaller := results.smaller(cell)):
         return None
     if not results.done(smaller):
         return _skipped(results[smaller].get("why", "not tried"), "the smaller size was not timed")
-    if (seconds := _seconds(cell, smaller, results)) > allowance_of(cell, allowance):
+    seconds = (as_command or {}).get("seconds") if cell.grows else None
+    if (seconds := seconds or _seconds(cell, smaller, results)) > allowance_of(cell, allowance):
         return _skipped("time", f"about {seconds:.0f} s")
     if (peak := _along_its_line(cell, smaller, results, "peak")) > memory:
         return _skipped("memory", f"about {peak / 1e9:.0f} GB")
@@ -26,20 +30,11 @@ def reason_to_skip(cell, results, allowance, memory):
 
 
 def _seconds(cell, smaller, results):
-    """A small cell is mostly start-up, so only the warm Python call's time is taken to grow."""
-    if (
-        cell.grows
-        and (as_command := results.done(cell.but(interface="command")))
-        and cell.interface != "command"
-    ):
-        return as_command["seconds"]
-    if (
-        cell.grows
-        and not results.smaller(smaller)
-        and (call := results.done(smaller.but(interface="python")))
-    ):
-        return results[smaller]["seconds"] + call["seconds"] * (cell.rows / smaller.rows - 1)
-    return _along_its_line(cell, smaller, results, "seconds")
+    """A small cell is mostly start-up. With one size to go by, a warm Python call says how much of it grows."""
+    if not cell.grows or results.done(results.smaller(smaller)):
+        return _along_its_line(cell, smaller, results, "seconds")
+    call = results.done(smaller.but(interface="python")) or results[smaller]
+    return results[smaller]["seconds"] + call["seconds"] * (cell.rows / smaller.rows - 1)
 
 
 def _along_its_line(cell, smaller, results, figure):

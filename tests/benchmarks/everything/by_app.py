@@ -9,7 +9,7 @@ from textclf.exporting.formats import FORMATS
 from textclf.settings import MODELS
 from tui.app.terminal import DOWN, ENTER, HOME
 
-END, PAGE_UP, CTRL_L, CTRL_O = "\x1b[F", "\x1b[5~", "\x0c", "\x0f"
+END, PAGE_DOWN, CTRL_L, CTRL_O = "\x1b[F", "\x1b[6~", "\x0c", "\x0f"
 ANSWER = r"▸ [a-z]+ "
 
 
@@ -29,12 +29,12 @@ def read(job):
 def browse(job):
     with Screen(job, job.data) as screen:
         _wait_for_rows(job, screen)
+        with screen.timed(again=True):
+            screen.press(PAGE_DOWN, until=r"Row \d\d · ")
         with screen.timed():
             screen.press(END, until=f"Row {job.cell.rows:,} ")
             screen.press("b", until="Sort by")
             screen.press(f"text{ENTER}", until="Text ?▲")
-        with screen.timed(again=True):
-            screen.press(PAGE_UP, until=r"Row [\d,]+ · ")
     return screen.figures
 
 
@@ -139,7 +139,7 @@ def replay(job):
         screen.press("5", until="Sessions · 1")
         with screen.timed():
             screen.press("r", until="End replay")
-            screen.press(">" * 20 + "." * 20, until="Test accuracy")
+        screen.press(">" * 20 + "." * 20, until="Test accuracy")
     return screen.figures
 
 

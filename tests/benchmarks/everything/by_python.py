@@ -23,16 +23,20 @@ def start_up(job, timed):
 
 
 def read(job, timed):
-    import pyarrow.csv
-
     from textclf.data import Source, load, make_splits
 
     with timed():
         splits = make_splits(load(Source(data=(str(job.data),))))
     require(len(splits.membership) == job.cell.rows, "read every row")
-    pyarrow.default_memory_pool().release_unused()
-    with timed(again=True):
-        pyarrow.csv.read_csv(job.data)
+
+
+def bare_pyarrow(job, timed):
+    """The yardstick for reading."""
+    import pyarrow.csv
+
+    with timed():
+        table = pyarrow.csv.read_csv(job.data)
+    require(len(table) == job.cell.rows, "read every row")
 
 
 def browse(job, timed):

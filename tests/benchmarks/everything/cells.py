@@ -30,6 +30,7 @@ FEATURES = {
     "start-up": _of_data(grows=False, unlike=INTERFACES),
     "sessions": _of_data(interfaces=("command",), grows=False),
     "read": _of_data(),
+    "bare-pyarrow": _of_data(interfaces=("python",)),
     "browse": _of_data(interfaces=("python", "app")),
     "search": _of_data(interfaces=("python", "app")),
     "audit": _of_data(),
@@ -78,8 +79,20 @@ class Cell:
         return {} if self.model in ("ngram", "hybrid") else {"epochs": 1}
 
 
-def plan(features, interfaces, models, lengths, sizes=None):
+def plan(*choices):
     """The chosen cells, each after those that it is estimated from or that make its session."""
+    return sorted(_chosen(*choices), key=_urgency)
+
+
+def _urgency(cell):
+    """Where time runs out, what goes is a slow model's second and third interface on much text."""
+    if cell.model in ("", "ngram"):
+        return 0
+    little_text = cell.rows == SMALLEST and not (cell.model in ENCODERS and cell.length == "long")
+    return 1 if little_text or cell.interface == "command" else 2
+
+
+def _chosen(features, interfaces, models, lengths, sizes):
     for rows, length, model, (name, feature) in product(
         sorted(sizes or ENCODER_SIZES), lengths, ("", *models), FEATURES.items()
     ):

@@ -37,7 +37,7 @@ def faster_than_the_rows(results):
 
 def growing_for_a_fixed_job(results):
     for cell, smaller, figure, before, after in _steps(results):
-        fixed = not cell.grows and FEATURES[cell.feature].needs_session
+        fixed = not FEATURES[cell.feature].grows
         if fixed and after > max(before * FLAT_RATIO, before + LEAST[figure]):
             yield after / before, _step(cell, smaller, figure, before, after)
 

@@ -6,7 +6,7 @@ from everything.gaps import shown
 
 COLUMNS = ("app", "command", "python")
 PARTS = {
-    "read": {"first": "read: the first rows", "again": "read: bare pyarrow"},
+    "read": {"first": "read: the first rows"},
     "search": {"again": "search: a pattern"},
     "browse": {"again": "browse: one page"},
     "predict-one": {"again": "predict-one: the next text"},

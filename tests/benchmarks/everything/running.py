@@ -29,6 +29,9 @@ class Bench:
         self._scratch, self._memory = scratch, memory
         for name in ("data", "sessions"):
             (scratch / name).mkdir(parents=True, exist_ok=True)
+        # As pip does on installing. Under PYTHONDONTWRITEBYTECODE every process would compile them anew.
+        folders = [Path(find_spec(package).origin).parent for package in ("textclf", "textclf_tui")]
+        subprocess.run([sys.executable, "-m", "compileall", "-q", *folders], check=True)
 
     def result_of(self, cell, seconds):
         """A cell that is still going after `seconds` has failed."""
