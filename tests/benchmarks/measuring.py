@@ -66,7 +66,7 @@ def measure(command, output, *, environment=(), seconds=inf, memory=inf, count_r
                 processes = family(process.pid)[not count_root :]
             peak = max(peak, sum(map(resident, processes)))
             if peak > memory:
-                overrun = OutOfMemory(f"over {memory / 1e9:.0f} GB")
+                overrun = OutOfMemory(f"over {memory / 1e9:.1f} GB")
             elif time.perf_counter() - began > seconds:
                 overrun = Failed(f"not done after {seconds:.0f} s")
             if overrun:

@@ -62,7 +62,7 @@ def parse():
     add("--results", type=Path, help="by default, results.jsonl in the scratch folder")
     add("--continue", dest="continuing", action="store_true", help="leave out the cells that are done")
     add("--print", action="store_true", help="time nothing, and print the results")
-    add("--cpu", action="store_true", help="put CPU seconds in the tables, for a busy machine")
+    add("--cpu", action="store_true", help="report CPU seconds, for a busy machine")
     return parser.parse_args()
 
 
@@ -92,7 +92,11 @@ def main():
         time_cells(
             [cell for cell in cells if not (options.continuing and results.done(cell))], results, options
         )
-    print_report(results, "cpu" if options.cpu else "seconds")
+    if options.cpu:
+        results.update(
+            {cell: each | {"seconds": each["cpu"]} for cell, each in results.items() if "cpu" in each}
+        )
+    print_report(results)
     return any(results[cell]["state"] == "failed" for cell in cells if cell in results)
 
 

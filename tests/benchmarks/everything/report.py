@@ -32,10 +32,10 @@ def progress_line(cell, result):
     return f"{cell}: {', '.join([shown('seconds', result['seconds']), *extras])}"
 
 
-def print_report(results, clock):
+def print_report(results):
     print(LEGEND)
     for model in ("", *MODELS):
-        _print_model(results, model, clock)
+        _print_model(results, model)
     limits = [
         (name, shown("seconds", seconds), f"{most} s", "pass" if seconds < most else "**miss**")
         for name, seconds, most in gaps.limits(results)
@@ -53,16 +53,16 @@ def print_report(results, clock):
         )
 
 
-def _print_model(results, model, clock):
+def _print_model(results, model):
     own = [cell for cell in results if cell.model == model and cell.feature not in WITHOUT_DATA]
     tried = {(cell.length, cell.rows) for cell in own if results[cell]["state"] != "skipped"}
     columns = sorted(tried, key=lambda column: (list(WORDS).index(column[0]), column[1]))
     rows = []
     for name in FEATURES:
-        for figure, title in {clock: name, **PARTS.get(name, {})}.items():
+        for figure, title in {"seconds": name, **PARTS.get(name, {})}.items():
             if any(cell.feature == name for cell in own):
                 cells = (Cell(name, "", model, *column) for column in columns)
-                rows.append([title, *(_entry(results, cell, figure, figure == clock) for cell in cells)])
+                rows.append([title, *(_entry(results, cell, figure, figure == "seconds") for cell in cells)])
     _print_table(
         [f"`{model}`" if model else "Any model", *(f"{rows:,} {length}" for length, rows in columns)], rows
     )
