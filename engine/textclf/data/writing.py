@@ -1,4 +1,4 @@
-"""Writing rows out, whole or not at all, and never over an input."""
+"""Writing rows out, whole or not at all, and never over an input or into a session."""
 
 import bz2
 import csv
@@ -26,6 +26,7 @@ from textclf.data.job import explained
 from textclf.data.locating import local_path
 from textclf.data.source import Source
 from textclf.errors import DataError, SettingsError
+from textclf.sessions.store import session_around
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _FORMATS = (*_DELIMITERS, ".jsonl", ".ndjson", ".parquet")
@@ -55,6 +56,8 @@ class RowWriter:
         )
         with self._explained():
             self._target = self.path.resolve()
+            if session := session_around(self._target):
+                raise DataError("The output is in a session", str(session), "Choose another output.")
             _refuse_inputs(self._target, source)
         self._temporary = self._target.with_name(f".textclf-{secrets.token_hex(6)}.part")
         self._open = ExitStack()

@@ -11,7 +11,7 @@ from textclf.data import Dataset, load
 from textclf.data.arrays import Indices, Strings, to_arrow
 from textclf.errors import DataError, TextclfError
 from textclf.sessions.checkpoint import ModelCard
-from textclf.sessions.rows import learned_splits, read_predictions
+from textclf.sessions.rows import NoRowsError, learned_splits, read_predictions
 from textclf.sessions.session import Session
 from textclf.training.plan import Plan
 
@@ -42,6 +42,9 @@ def read_references(
     session: Session, card: ModelCard, at_hand: Dataset | None = None, cancelled: Cancelled = None
 ) -> References:
     """The rows that a model learned from or, where those cannot be had, its saved validation rows."""
+    if session.is_bundle():
+        cause = f"{session.name} is a bundle, which holds no rows"
+        raise NoRowsError("No rows to compare with", cause, "Use the session that it came from.")
     try:
         plan = Plan.again(session.manifest, session.saved_edits(), _data_of(session, at_hand, cancelled))
     except (TextclfError, OSError) as error:

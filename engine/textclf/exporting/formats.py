@@ -79,9 +79,20 @@ def choose_format(name: str | None, output: str | os.PathLike[str] | None, model
     if name not in FORMATS:
         title = "Unknown format" if name else "No format"
         raise SettingsError(title, name or "", f"Choose from {', '.join(FORMATS)}.")
+    if output and (implied := format_of(output)) not in (None, name) and _is_named_by(output, name):
+        cause = f"{os.fspath(output)} is named as {implied}, and the format is {name}"
+        raise SettingsError("The output's ending does not fit", cause, "Change one of them.")
     if not FORMATS[name].fits(model):
         fitting = ", ".join(other for other in MODELS if FORMATS[name].fits(other))
         instead = " or ".join(other for other, each in FORMATS.items() if each.folder and each.fits(model))
         cause = f"it takes only {fitting}, and this model is {model}"
         raise SettingsError(f"No {name} export of this model", cause, f"Export it as {instead}.")
     return name
+
+
+def _is_named_by(output: str | os.PathLike[str], name: str) -> bool:
+    """A file may go inside a folder of any name, and a folder is refused later if a file is in its way."""
+    path = os.fspath(output)
+    if FORMATS[name].folder:
+        return not os.path.exists(path)  # noqa: PTH110 (pathlib's may raise)
+    return not (path.endswith(os.sep) or os.path.isdir(path))  # noqa: PTH112

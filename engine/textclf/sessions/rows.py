@@ -41,10 +41,7 @@ def learned_splits(learned_validation: bool) -> list[Split]:
 
 
 def trained_hashes(session: Session, learned_validation: bool) -> NDArray[np.uint64]:
-    try:
-        saved = pq.ParquetFile(session.splits_file).read()
-    except (OSError, pa.ArrowException) as error:
-        raise SessionError("Damaged session", f"{session.splits_file}: {error}") from None
+    saved = _read(session.splits_file, {"hash": pa.uint64(), "split": pa.uint8()})
     learned = np.isin(to_numpy(saved["split"]), learned_splits(learned_validation))
     return to_numpy(saved["hash"]).view(np.uint64)[learned]
 
@@ -64,14 +61,16 @@ def save_predictions(path: Path, texts: Strings, truth: Truth, probabilities: Fl
 def read_predictions(session: Session, split: SplitName, problem: Problem) -> ScoredRows:
     """Validation's are those of the best epoch."""
     path = session.predictions_file(split)
-    try:
-        table = pq.ParquetFile(path).read()
-    except FileNotFoundError:
-        raise NoRowsError(f"No {split} rows", f"{session.name} has not scored any") from None
-    except pa.ArrowException as error:
-        raise SessionError("Damaged session", f"{path}: {error}") from None
-    given, scores = table["label"].combine_chunks(), table["probabilities"].combine_chunks().flatten()
+    if not path.exists():
+        raise NoRowsError(f"No {split} rows", f"{session.name} has not scored any")
     multilabel = problem.task == "multilabel"
+    columns = {
+        "text": pa.large_string(),
+        "label": pa.large_list(pa.large_string()) if multilabel else pa.large_string(),
+        "probabilities": pa.list_(pa.float32(), len(problem.labels)),
+    }
+    table = _read(path, columns)
+    given, scores = table["label"].combine_chunks(), table["probabilities"].combine_chunks().flatten()
     names, codes = encode(given.flatten() if multilabel else given)
     labels = [*problem.labels, *sorted(set(names) - set(problem.labels), key=natural_order)]
     place_of = {label: place for place, label in enumerate(labels)}
@@ -89,6 +88,21 @@ def kept_rows(session: Session, split: SplitName, card: ModelCard) -> ScoredRows
     if not (run.best and run.best.epoch == card.epoch and (run.test or split == "validation")):
         raise NoRowsError(f"No {split} rows", f"{session.name} has not scored any with its checkpoint")
     return read_predictions(session, split, card.decision.problem)
+
+
+def _read(path: Path, columns: dict[str, pa.DataType]) -> pa.Table:
+    """Those columns, of those types and with no gaps."""
+    try:
+        table = pq.ParquetFile(path).read()
+        table = table.select(list(columns)).cast(pa.schema(columns))
+        table.validate(full=True)
+    except KeyError:
+        raise SessionError("Damaged session", f"{path} lacks a column of {', '.join(columns)}") from None
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise SessionError("Damaged session", f"{path}: {error}") from None
+    if not len(table) or any(column.null_count for column in table.columns):
+        raise SessionError("Damaged session", f"{path} has lost rows or cells")
+    return table
 
 
 def _write(path: Path, table: pa.Table) -> None:

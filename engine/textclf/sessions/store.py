@@ -4,12 +4,21 @@ import itertools
 import os
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from textclf.errors import SessionError, TextclfError
 from textclf.sessions.files import write_record, write_text
-from textclf.sessions.session import MANIFEST, Manifest, NameTakenError, Session, Status, move_folder
+from textclf.sessions.session import (
+    MANIFEST,
+    SEARCH_LOG,
+    Manifest,
+    NameTakenError,
+    Session,
+    Status,
+    move_folder,
+)
 
 PathLike = str | os.PathLike[str]
 
@@ -78,7 +87,9 @@ class SessionStore:
                 session = Session(Path(os.path.normpath(folder.absolute())))
                 session.manifest  # noqa: B018 - Refuses a damaged or newer session now.
                 return session
-        advice = "`textclf-tui sessions` lists them."
+        names = ["latest", *(listing.session.name for listing in self.listings())]
+        close = get_close_matches(os.fspath(reference), names, n=1, cutoff=0.75)
+        advice = f"Did you mean {close[0]}?" if close else "`textclf-tui sessions` lists them."
         raise SessionError("No such session", f"{os.fspath(reference)} (looked in {self.root})", advice)
 
     def _latest(self, finished: bool) -> Session:
@@ -98,6 +109,21 @@ class SessionStore:
                 return move_folder(folder, f"{stem}-{next(numbers)}")
             except NameTakenError:
                 continue
+
+
+def is_session(folder: Path) -> bool:
+    """Or a bundle. Other programs have a session.json too, so it takes a second sign."""
+    session = Session(folder)
+    found = os.path.exists  # It says False where pathlib would raise.
+    return found(folder / MANIFEST) and (found(session.status_file) or found(session.checkpoint_file))
+
+
+def session_around(path: Path) -> Path | None:
+    """The session that a file would be in. The folder of a search's trials is part of its winner."""
+    for folder in path.parents:
+        if is_session(folder) or (folder.suffix == ".trials" and (folder / SEARCH_LOG).exists()):
+            return folder
+    return None
 
 
 def _listing(session: Session) -> Listing:

@@ -47,7 +47,9 @@ def choose_settings(choices: Mapping[str, Any]) -> Settings:
     _require_known("model", model, MODELS)
     for name in choices:
         if not _applies(name, model):
-            raise SettingsError("Setting does not apply", f"{model} has no {name}", "Leave it out.")
+            others = ", ".join(other for other in MODELS if _applies(name, other))
+            advice = f"Leave it out, or choose a model that has it: {others}."
+            raise SettingsError("Setting does not apply", f"{model} has no {name}", advice)
     settings = _validated(Settings, recipe | choices, "setting")
     if settings.freeze_vectors and not settings.vectors:
         raise SettingsError(

@@ -42,6 +42,16 @@ class Schedule:
         unscored = (each for each in self.families if each.is_open and each.best is None)
         return [each for each in unscored if self._share(each) >= WORTH_HURRYING]
 
+    def budget_advice(self, tried: set[Family]) -> str:
+        """Of the promising models that have no score. Those that were `tried` were cut short."""
+        needs = " and ".join(
+            f"{'finish' if each in tried else 'try'} {each.model} "
+            f"(about {math.ceil(each.cost.seconds / 60)}m)"
+            for each in self.promising()
+            if not each.prospect.larger_encoder
+        )
+        return needs and f"A larger budget would let it {needs}."
+
     def fits(self, family: Family, seconds_left: float) -> bool:
         # Embeddings may be cached already, and a trial that turns out too slow is cut short early.
         is_guess = not family.spent and "frozen encoder" in MODELS[family.model].traits

@@ -1,6 +1,5 @@
 """A search from its first trial to its winner's test, within the budget."""
 
-import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -40,6 +39,7 @@ class Search:
         self._schedule = Schedule(self._rows[Split.TRAIN], "vectors" in request.fixed)
         self._unsurveyed = [model for model in request.models if model != DEFAULT_MODEL]
         self._count = 1
+        self._tried: set[Family] = set()
         self._once_worker_is_gone = ExitStack()
         self._worker = Worker(plan)
 
@@ -73,10 +73,8 @@ class Search:
                 trial = Trial(number=self._count + 1, model=family.model, settings=values)
                 if not self._try(family, trial):
                     break
-        missed = [each for each in self._schedule.promising() if not each.prospect.larger_encoder]
-        if missed and clock.left <= 0:
-            needs = (f"{each.model} (about {math.ceil(each.cost.seconds / 60)}m)" for each in missed)
-            self._shelf.notice(f"A larger budget would let it try {' and '.join(needs)}.")
+        if clock.left <= 0 and (advice := self._schedule.budget_advice(self._tried)):
+            self._shelf.notice(advice)
 
     def _try_the_default(self) -> None:
         """It is the score to beat, so it runs to its end whatever the budget."""
@@ -115,6 +113,7 @@ class Search:
         """False if the search is over and has left the trial behind, perhaps in the middle of a long step."""
         chosen = checked(self._request.settings(trial.model, trial.settings))
         was_to_fit = self._schedule.fits(family, self._clock.left)
+        self._tried.add(family)
         with ExitStack() as afterwards:
             claim = claim_planned(self._plan, chosen, self._shelf.store, trial.name, trial=trial.number)
             afterwards.callback(claim.release)

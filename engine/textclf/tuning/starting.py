@@ -28,6 +28,8 @@ class BackgroundSearch(BackgroundRun):
         """With no time at which it `began`, its budget runs from its turn."""
         self._request, self._shelf, self._began = request, shelf, began
         self._stopping = threading.Event()
+        assert claim.plan
+        self.data_notices = (*claim.plan.dataset.notices, *claim.plan.splits.notices)
         super().__init__(claim)
 
     def request_stop(self) -> None:
