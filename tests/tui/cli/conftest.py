@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 from dataclasses import dataclass
 
@@ -30,12 +31,16 @@ class Outcome:
 def command(capsys, monkeypatch):
     """Runs the real entry point in this process, which spares each test the imports."""
 
-    def run(*arguments, stdin=b""):
+    def run(*arguments, stdin=b"", columns=None):
+        """With `columns`, standard output is a terminal of that width."""
+        monkeypatch.setenv("COLUMNS", str(columns or 80))
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: bool(columns))
         monkeypatch.setattr(sys, "argv", ["textclf-tui", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
         with pytest.raises(SystemExit) as ending:
             main()
-        return Outcome(ending.value.code, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        return Outcome(ending.value.code, re.sub(r"\x1b\[\d+m", "", out) if columns else out, err)
 
     return run
 

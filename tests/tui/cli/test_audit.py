@@ -56,13 +56,21 @@ def test_rows_of_a_set_name_their_files(command, tmp_path):
 
 
 @pytest.mark.parametrize("width", [50, 120])
-def test_the_report_for_people_fits_and_keeps_text_as_text(command, noisy, monkeypatch, width):
-    monkeypatch.setenv("COLUMNS", str(width))
-    out = command("audit", noisy).out
+def test_the_report_for_people_fits_and_keeps_text_as_text(command, noisy, width):
+    out = command("audit", noisy, columns=width).out
     assert "about 2 are wrong" in out and "refund invoice receipt fee" in out and "Duplicates: none" in out
     assert "\x1b" not in out
     assert max(map(len, out.splitlines())) <= width
     assert "refund" not in command("audit", noisy, "--show", 0).out
+
+
+def test_the_report_names_its_files_and_says_when_there_is_more(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_rows(tmp_path / "train.csv", noisy_rows()[:80])
+    write_rows(tmp_path / "test.csv", noisy_rows()[:4])
+    out = command("audit", "train.csv", "--test", "test.csv", "--show", 2).out
+    assert out.startswith("train.csv, test.csv: ") and "probably one is wrong" in out
+    assert "The first 2 of 3; --show lists more." in out
 
 
 def test_output_has_a_line_for_each_row_of_each_finding(command, tmp_path):

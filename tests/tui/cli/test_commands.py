@@ -1,9 +1,13 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
 import textclf
+from textclf.data import Source, load
+from textclf.edits import Editor
+from textclf.sessions import SessionStore
 from topics import topic_rows, write_rows
 
 QUICK = ("--model", "cnn", "--epochs", 2, "--set", "threads=1")
@@ -104,6 +108,13 @@ def test_users_text_stays_text(command, tmp_path):
         (["train", "DATA", "--model", "cnn", "--device", "cuda:99"], 1, "No such device"),
         (["train", "DATA", "--limit", "0"], 1, "limit=0"),
         (["trian", "DATA"], 2, "Did you mean train"),
+        (["train", "DATA", "--set", "dropout=0.5"], 1, "has it: bilstm, lstm, cnn"),
+        (["train", "DATA", "--dropout", "0.3"], 2, "Did you mean --set dropout=0.3?"),
+        (["tune", "DATA", "--batch-size=8"], 2, "Did you mean --set batch_size=8?"),
+        (["train", "DATA", "--output", "m"], 2, "Did you mean --name"),
+        (["train", "run.toml"], 2, "--config run.toml"),
+        (["export", "tickets", "report.html"], 2, "Did you mean --output report.html?"),
+        (["predict", "latets", "hello"], 1, "Did you mean latest?"),
         (["predict", "latest", "hello"], 1, "No finished session"),
         (["replay", "nope"], 1, "No such session"),
         (["DATA"], 1, "No terminal"),
@@ -126,7 +137,39 @@ def test_every_command_has_help_with_an_example(command):
     from textclf_tui.cli.group import commands
 
     for name in commands.commands:
-        assert "Example: textclf-tui" in command(name, "--help").out
+        text = command(name, "--help").out
+        assert "Example: textclf-tui" in text and command("help", name).out == text
+        assert text.partition("Options:\n")[2].lstrip().startswith("-")
+    summaries = command("help").out.partition("Commands:")[2]
+    assert "audit" in summaries and "..." not in summaries
+    assert "--limit" not in command("help", "predict").out
+
+
+def test_predict_notices_a_file_or_a_session_that_was_mistyped(command, trained, topics_csv):
+    assert f"give --file {topics_csv}" in command("predict", trained, topics_csv).err
+    near = command("predict", Path(trained).name[1:], "hi", "--sessions", Path(trained).parent)
+    assert f"Did you mean {Path(trained).name}?" in near.err
+
+
+def test_only_a_model_that_keeps_its_best_epoch_names_one(command, topics_csv, trained):
+    linear = command("train", topics_csv, "--set", "threads=1")
+    assert "best" not in linear.err.partition("Epoch")[2] and "Last epoch" in linear.out
+    epochs = [line for line in command("replay", trained).out.splitlines() if line.startswith("Epoch")]
+    assert epochs[0].endswith("best") and max(map(len, epochs)) <= 80
+
+
+def test_edits_are_named_by_tune_which_uses_them_and_by_evaluate_which_does_not(command, trained, topics_csv):
+    before = command("evaluate", trained, topics_csv, "--json").json
+    Editor(load(Source(data=(str(topics_csv),))), SessionStore()).label([0], "login")
+    after = command("evaluate", trained, topics_csv, "--json").json
+    assert after["test"] == before["test"] and after["notices"][:-1] == before["notices"]
+    assert "original labels, not with the edits" in after["notices"][-1]
+    report = command("evaluate", trained, topics_csv).out
+    assert (
+        f"on {Path(topics_csv).name}:" in report and "Validation" not in report and "Best epoch" not in report
+    )
+    tuned = command("tune", topics_csv, "--model", "ngram", "--trials", 1, "--set", "threads=1")
+    assert tuned.err.count("1 row relabelled") == 1
 
 
 def test_a_detached_run_can_be_stopped_resumed_and_attached_to(command, topics_csv):

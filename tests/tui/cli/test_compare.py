@@ -27,12 +27,17 @@ def test_compare_prints_every_part(command, pair):
         "Training loss",
         "max_features",
         "F1 by class",
+        "Rows on which they disagree",
         "The surest 2 of",
         "good is better than poor",
     ):
         assert words in outcome.out
     assert outcome.out.splitlines()[-1].split()[:3] == ["B", "good", "billing"]
     assert "Training loss" not in command("compare", *pair).out
+
+
+def test_compare_fits_a_terminal(command, pair):
+    assert max(map(len, command("compare", *pair, "--no-curves", columns=60).out.splitlines())) <= 60
 
 
 def test_compare_as_json(command, pair):

@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import textclf
@@ -23,6 +25,7 @@ def test_a_target_is_saved_shown_followed_and_cleared(command, example):
     chosen = command("threshold", example, "--precision", "95%")
     assert chosen.out.index("Validation") < chosen.out.index("Test, for information")
     assert "too few validation rows" in chosen.err
+    assert "Target: 95% precision for each label" in chosen.out and "  ? 0." in chosen.out
     saved = command("threshold", example, "--json").json
     assert saved["state"] == "saved" and saved["validation"]["precision"] >= 0.95
     assert saved["targets"]["billing"] == {"aim": "precision", "value": 0.95}
@@ -81,6 +84,38 @@ def test_evaluate_lists_the_worst_mistakes(command, example, tmp_path):
     )
     listed = command("evaluate", example, data, "--errors", 5).out
     assert "charged twice on my card␛[2J" in listed
+
+
+def test_no_output_goes_into_a_session(command, example, tmp_path):
+    (tmp_path / "link").symlink_to(example / "model")
+    before = {file: file.read_bytes() for file in example.rglob("*") if file.is_file()}
+    for asked in (("predict", example, "hello"), ("audit", "sample")):
+        for output in (example / "test.parquet", tmp_path / "link" / "new.csv"):
+            refused = command(*asked, "--output", output)
+            assert refused.status == 1 and "The output is in a session" in refused.err
+    assert before == {file: file.read_bytes() for file in example.rglob("*") if file.is_file()}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda table: table.drop_columns(table.column_names[1]),
+        lambda table: table.set_column(1, table.column_names[1], pa.nulls(len(table))),
+        lambda table: table.set_column(
+            len(table.columns) - 1, table.column_names[-1], [[[1.0]] * len(table)]
+        ),
+        lambda table: table.slice(0, 0),
+        None,
+    ],
+)
+@pytest.mark.parametrize(("file", "data"), [("test.parquet", ()), ("splits.parquet", ("sample",))])
+def test_damaged_rows_are_called_that(command, example, damage, file, data):
+    path = example / file
+    if damage:
+        pq.write_table(damage(pq.ParquetFile(path).read()), path)
+    else:
+        path.write_bytes(b"PAR1" + bytes(200) + path.read_bytes()[204:])
+    assert "Error: Damaged session" in command("evaluate", example, *data, "--errors", 1).err
 
 
 def test_the_score_on_unedited_labels_stands_beside_the_test_score(command, example):

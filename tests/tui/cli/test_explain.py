@@ -50,6 +50,9 @@ def test_an_abstention_names_and_explains_the_likeliest_label(command, trained, 
         session, SavedThresholds(checkpoint=read_checkpoint(session).digest(), thresholds=thresholds)
     )
     outcome = command("predict", session.path, "the parcel", "--explain")
-    assert outcome.out.startswith("(abstains) delivery < 99.9999%\t")
+    assert outcome.out.startswith("(abstains)\t")
+    assert command("predict", session.path, "the parcel", columns=80).out.startswith(
+        "(abstains) delivery < 99.9999%\t"
+    )
     assert "toward delivery (threshold 99.9999%): parcel" in outcome.out
     assert "billing never" in outcome.err and "login 50.0%" in outcome.err and "abstained on 1" in outcome.err

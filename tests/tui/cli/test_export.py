@@ -9,6 +9,7 @@ def test_a_bundle_is_checked_and_predicts_as_its_session(command, trained, tmp_p
         command("predict", each, "my parcel is late", "--json").json for each in (trained, bundle)
     )
     assert own == bundled
+    assert "a bundle, which holds no rows" in command("predict", bundle, "x", "--similar", 2).err
 
 
 def test_latest_goes_to_a_file_named_after_it_and_only_once(command, trained, tmp_path, monkeypatch):
@@ -31,4 +32,6 @@ def test_a_missing_or_unfit_format_is_one_line(command, trained, tmp_path):
     assert missing.status == 2 and "--format" in missing.err
     unfit = command("export", trained, "--format", "hf", "--output", tmp_path / "model")
     assert unfit.status == 1 and unfit.err.endswith("Export it as bundle or onnx.\n")
+    misnamed = command("export", trained, "--format", "csv", "--output", tmp_path / "x.html")
+    assert misnamed.status == 1 and "named as html" in misnamed.err
     assert not list(tmp_path.iterdir())

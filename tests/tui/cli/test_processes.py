@@ -77,6 +77,17 @@ def test_a_closed_pipe_is_quiet():
         assert b"Error" not in run.stderr.read()
 
 
+@pytest.mark.parametrize("unbuffered", ["1", ""])
+@pytest.mark.parametrize("arguments", ["inspect sample --rows", "settings --model cnn"])
+def test_output_that_does_not_all_fit_is_a_failure(tmp_path, arguments, unbuffered):
+    run = subprocess.run(
+        ["sh", "-c", f'ulimit -f 1; "$0" {arguments} > "$1"', PROGRAM, tmp_path / "out"],
+        capture_output=True,
+        env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+    )
+    assert (run.returncode, run.stderr) == (1, b"Error: File too large.\n")
+
+
 def test_json_is_utf_8_in_any_locale(tmp_path):
     data = write_rows(tmp_path / "data.csv", [("un café très bon 好", "été"), ("a plain one", "b")] * 2)
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}

@@ -8,7 +8,11 @@ import pytest
 
 import textclf
 from textclf.sessions import SessionStore
+from textclf.settings import choose_settings
 from textclf.tuning import Board
+from textclf.tuning.family import Family
+from textclf.tuning.scheduling import Schedule
+from textclf.tuning.tasks import Cost, Prospect
 
 
 def test_tune_prints_its_trials_and_a_command_that_repeats_the_winner(command):
@@ -27,6 +31,14 @@ def test_the_default_model_is_finished_and_tested_however_short_the_budget(comma
     result = command("tune", "sample", "--budget", "0.001s", "--set", "threads=1", "--json").json
     assert (result["state"], len(result["tuning"]["trials"])) == ("finished", 1) and result["test"]["rows"]
     assert "took the whole budget" in result["tuning"]["notices"][0]
+
+
+def test_a_model_that_was_cut_short_is_not_called_untried():
+    schedule = Schedule(100, has_vectors=False)
+    for model in ("hybrid", "transformer"):
+        schedule.families.append(Family(Prospect(model, Cost(70)), choose_settings({"model": model}), 0))
+    advice = schedule.budget_advice(tried={schedule.families[0]})
+    assert advice == "A larger budget would let it finish hybrid (about 2m) and try transformer (about 2m)."
 
 
 def test_a_bad_budget_is_one_line_and_leaves_nothing(command):

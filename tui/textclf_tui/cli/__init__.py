@@ -10,6 +10,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    _buffer_output()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -22,8 +23,24 @@ def main() -> None:
         status = _run()
     except KeyboardInterrupt:
         status = INTERRUPTED
+    _drop_unwritable_output()
     gc.freeze()  # Or the interpreter walks every object of torch or numba on its way out.
     sys.exit(status)
+
+
+def _buffer_output() -> None:
+    """PYTHONUNBUFFERED gives a raw stream, which may take part of a write. A buffer takes all, or fails."""
+    given = sys.stdout
+    if isinstance(getattr(given, "buffer", None), io.RawIOBase):
+        sys.stdout = open(given.fileno(), "w", buffering=1, encoding=given.encoding, closefd=False)  # noqa: SIM115
+
+
+def _drop_unwritable_output() -> None:
+    """After a failure. Or the interpreter would try again on its way out, and report it a second time."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run() -> int:
@@ -43,7 +60,6 @@ def _run() -> int:
     except click.Abort:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
         complain(str(TextclfError.wrap(error)))

@@ -17,12 +17,13 @@ from textclf.data.reading import clip, counted
 from textclf.errors import DataError
 from textclf.prediction import Predictor
 from textclf_tui.cli.console import note, print_json_lines, print_notices
-from textclf_tui.cli.reasons import SHOWN_CHARACTERS, Reasons
+from textclf_tui.cli.reasons import Reasons
 from textclf_tui.display import percent, shown
 from textclf_tui.wording.labels import label_text
 from textclf_tui.wording.reasons import threshold_percent, thresholds_of
 
 READ_BYTES = 1 << 20
+SHOWN_CHARACTERS = 100
 SHOWN_THRESHOLDS = 8
 
 
@@ -70,12 +71,14 @@ def print_answers(
 
 def _lines(predictor: Predictor, answers: Answers, texts: list[str]) -> Iterator[str]:
     rows = zip(answers.labels, answers.confidences.tolist(), texts, strict=True)
+    for_a_person = sys.stdout.isatty()
     for row, (label, confidence, text) in enumerate(rows):
         name = label_text(label)
-        if label is None and (thresholds := predictor.decision.thresholds):
+        if for_a_person and label is None and (thresholds := predictor.decision.thresholds):
             likeliest = answers.probabilities[row].argmax()
             name += f" {predictor.labels[likeliest]} < {threshold_percent(thresholds[likeliest])}"
-        yield f"{shown(name)}\t{percent(confidence)}\t{shown(clip(text, SHOWN_CHARACTERS))}\n"
+        excerpt = clip(text, SHOWN_CHARACTERS) if for_a_person else text
+        yield f"{shown(name)}\t{percent(confidence)}\t{shown(excerpt)}\n"
 
 
 def write_answers(

@@ -11,7 +11,14 @@ import click
 from textclf.data.source import Source
 from textclf_tui.cli.completing import PATH
 from textclf_tui.cli.console import note, print_json, print_notices
-from textclf_tui.cli.options import DataCommand, edits_option, json_option, sessions_option, source_options
+from textclf_tui.cli.options import (
+    DataCommand,
+    as_given,
+    edits_option,
+    json_option,
+    sessions_option,
+    source_options,
+)
 
 if TYPE_CHECKING:
     from textclf.sessions import SessionStore
@@ -47,7 +54,7 @@ def audit(
     store: "SessionStore",
     as_json: bool,
 ) -> None:
-    """Find likely wrong labels, duplicates and overlap between splits."""
+    """Find likely wrong labels, duplicates and overlap of splits."""
     from textclf.auditing import Records, audit_edited
     from textclf.data import RowWriter, load
     from textclf.edits.records import SUFFIX
@@ -66,7 +73,7 @@ def audit(
     if as_json:
         print_json(records.whole())
     else:
-        print_labels(records, 10 if show is None else show)
+        print_labels(records, as_given(source), 10 if show is None else show)
         print_copies(records, MOST_GROUPS if show is None else show)
     print_notices(*records.audit.notices)
     if output:

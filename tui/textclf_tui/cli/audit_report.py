@@ -1,19 +1,13 @@
 """An audit's findings, for people."""
 
-import shutil
-from collections.abc import Sequence
 from typing import Any
-
-import click
-from rich.cells import cell_len, set_cell_size
 
 from textclf.auditing import Records
 from textclf.data.reading import counted
-from textclf_tui.cli.console import cut, print_table, say
-from textclf_tui.display import MISSING, percent, shown
+from textclf_tui.cli.console import print_table, say
+from textclf_tui.display import MISSING, percent
 
 ROWS_A_GROUP = 3
-LEAST_TEXT_WIDTH = 30
 _TITLES = {
     "conflicts": "One text with different labels",
     "overlaps": "Overlap between splits",
@@ -22,17 +16,17 @@ _TITLES = {
 }
 
 
-def print_labels(records: Records, most: int) -> None:
+def print_labels(records: Records, data: str, most: int) -> None:
     found, report = records.audit, records.audit.labels
     reviewed = f", {found.reviewed:,} already reviewed" if found.reviewed else ""
-    say(
-        f"{found.dataset.name}: {counted(len(found.dataset), 'row')}, {len(report.ranked):,} judged{reviewed}"
-    )
+    say(f"{data}: {counted(len(found.dataset), 'row')}, {len(report.ranked):,} judged{reviewed}")
     say()
     if not len(report.suspects):
         say(f"Suspect labels: {'none' if len(report.ranked) else 'not judged'}")
         return
-    say(f"Suspect labels: {len(report.suspects):,}, of which about {report.likely_wrong:,} are wrong")
+    count = report.likely_wrong
+    wrong = f"about {count:,} are" if count > 1 else f"probably {'one' if count else 'none'} is"
+    say(f"Suspect labels: {len(report.suspects):,}, of which {wrong} wrong")
     if issues := records.label_issues(report.suspects[:most]):
         lines = [
             (
@@ -44,7 +38,8 @@ def print_labels(records: Records, most: int) -> None:
             )
             for each in issues
         ]
-        _print_fitted(("Row", "Score", "Given", "Suggested", "Text"), lines)
+        print_table(("Row", "Score", "Given", "Suggested", "Text"), lines, text_columns=5, excerpts=True)
+        _hint_at_more(most, len(report.suspects))
 
 
 def print_copies(records: Records, most: int) -> None:
@@ -63,27 +58,13 @@ def print_copies(records: Records, most: int) -> None:
                 heading = "" if place else f"{number} ({len(rows):,} rows)"
                 lines.append((heading, _place(records, row), row["split"], _label(row["given"]), row["text"]))
         if lines:
-            _print_fitted(("Group", "Row", "Split", "Label", "Text"), lines)
+            print_table(("Group", "Row", "Split", "Label", "Text"), lines, text_columns=5, excerpts=True)
+            _hint_at_more(most, len(groups))
 
 
-def _print_fitted(header: tuple[str, ...], lines: list[tuple[str, str, str, str, str]]) -> None:
-    """Texts are cut to the terminal's width. Where the other columns leave little, they go below."""
-    width = shutil.get_terminal_size((120, 24)).columns
-    *others, _ = zip(header, *lines, strict=True)
-    sizes = [max(cell_len(shown(cell)) for cell in column) for column in others]
-    room = width - sum(sizes) - 2 * len(sizes)
-
-    def joined(cells: Sequence[str]) -> str:
-        aligned = map(set_cell_size, map(shown, cells), sizes)
-        return "  ".join(aligned if room >= 0 else filter(None, cells)).rstrip()
-
-    if room >= LEAST_TEXT_WIDTH:
-        print_table(header, [(*line[:-1], cut(line[-1], room)) for line in lines], text_columns=len(header))
-        return
-    click.secho(joined(header[:-1]), bold=True)
-    for *cells, text in lines:
-        say(joined(cells))
-        say(f"    {cut(text, max(width - 4, LEAST_TEXT_WIDTH))}")
+def _hint_at_more(most: int, found: int) -> None:
+    if most < found:
+        say(f"The first {most:,} of {found:,}; --show lists more.")
 
 
 def _place(records: Records, row: dict[str, Any]) -> str:

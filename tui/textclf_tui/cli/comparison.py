@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import click
-
 from textclf.comparing import Comparison, Run, wording
 from textclf.comparing.outcome import Outcome, PairTest
-from textclf.data.reading import clip
-from textclf_tui.cli.console import cut, print_notices, print_table, say
-from textclf_tui.display import MISSING, duration, percent, shown
+from textclf_tui.cli.console import print_notices, print_table, say
+from textclf_tui.display import MISSING, duration, percent
 from textclf_tui.wording.labels import label_text
 
 if TYPE_CHECKING:
@@ -63,10 +59,11 @@ def _print_classes(comparison: Comparison, outcome: Outcome | None) -> None:
     say()
     print_table(
         ["F1 by class", "Rows", *(run.letter for run in comparison.runs)],
-        [[clip(line.label, 48), f"{line.support:,}", *map(percent, line.f1s)] for line in listed],
+        [[line.label, f"{line.support:,}", *map(percent, line.f1s)] for line in listed],
     )
     if len(listed) < len(lines):
-        say(f"These differ most, of {len(lines):,} classes; --json has them all.")
+        which = "differ most, of" if any(line.spread for line in listed) else "are the first of"
+        say(f"These {which} {len(lines):,} classes; --json has them all.")
 
 
 def _print_disagreements(comparison: Comparison, most: int | None) -> None:
@@ -74,21 +71,17 @@ def _print_disagreements(comparison: Comparison, most: int | None) -> None:
     if not (comparison.pairing and (listed := rows[:most])):
         return
     say()
-    header = ["Label", *(run.letter for run in comparison.pairing.runs)]
+    say("Rows on which they disagree:")
+    header = ["Label", *(run.letter for run in comparison.pairing.runs), "Text"]
     cells = [
         [
-            clip(label_text(row.label), 24),
-            *(f"{'✓' if each.right else '✗'} {clip(label_text(each.label), 24)}" for each in row.answers),
+            label_text(row.label),
+            *(f"{'✓' if each.right else '✗'} {label_text(each.label)}" for each in row.answers),
+            row.text,
         ]
         for row in listed
     ]
-    used = sum(max(map(len, column)) + 2 for column in zip(header, *cells, strict=True))
-    room = max(shutil.get_terminal_size().columns - used, 24) if sys.stdout.isatty() else 200
-    print_table(
-        [*header, "Text"],
-        [[*line, cut(row.text, room)] for line, row in zip(cells, listed, strict=True)],
-        text_columns=len(header) + 1,
-    )
+    print_table(header, cells, text_columns=len(header), excerpts=True)
     if len(listed) < len(rows):
         say(f"The surest {len(listed):,} of {len(rows):,} disagreements; --rows lists more.")
 
@@ -111,7 +104,10 @@ def _print_scores(comparison: Comparison, outcome: Outcome | None) -> None:
     say()
     say(f"On {wording.scored_on(outcome, split)}:")
     print_table(
-        ("Session", "State", "Rows", "Accuracy", "Macro-F1", "Own accuracy", "Time"), rows, text_columns=2
+        ("Session", "State", "Rows", "Accuracy", "Macro-F1", "Own accuracy", "Time"),
+        rows,
+        text_columns=2,
+        optional=("Time",),
     )
 
 
@@ -119,7 +115,7 @@ def _print_tests(comparison: Comparison, outcome: Outcome) -> None:
     """Only the fairest labels get a verdict. The others get their figures."""
     for test in outcome.tests:
         say()
-        click.secho(shown(wording.verdict(test)), bold=True)
+        say(wording.verdict(test), bold=True)
         _print_figures(test)
     for caution in wording.cautions(outcome):
         say(caution)
@@ -140,7 +136,7 @@ def _print_tests(comparison: Comparison, outcome: Outcome) -> None:
 
 def _print_figures(test: PairTest) -> None:
     for name, text in wording.figures(test).items():
-        say(f"  {name:8}  {text}")
+        say(f"  {name:8}  {text}", hang=" " * 10)
 
 
 def _print_replies(runs: Sequence[Run], text: str, replies: list[Reply]) -> None:
@@ -154,5 +150,5 @@ def _print_replies(runs: Sequence[Run], text: str, replies: list[Reply]) -> None
         )
         rows.append([f"{run.letter} {run.name}", *cells])
     say()
-    say(f"Prompt: {clip(text, 200)}")
+    say(f"Prompt: {text}")
     print_table(("Session", "Answer", "Sure", ""), rows, text_columns=4)

@@ -2,8 +2,10 @@
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 import click
 from pydantic_core import to_json
@@ -14,12 +16,32 @@ from textclf_tui.display import shown
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def say(text: str = "") -> None:
+def width_of(stream: TextIO) -> int | None:
+    """None for a pipe or a file, where lines are left whole."""
+    return shutil.get_terminal_size().columns if stream.isatty() else None
+
+
+def fitted(text: str, stream: TextIO, *, hang: str = "", at: str = " ") -> str:
+    """Text that is safe to show, wrapped `at` spaces for a terminal. Later lines begin with `hang`."""
+    if (width := width_of(stream)) is None:
+        return text
+    from textclf_tui.cli.layout import wrapped
+
+    return "\n".join(wrapped(text, width, hang=hang, at=at))
+
+
+def say(text: str = "", *, hang: str = "", bold: bool = False) -> None:
+    lines = fitted(shown(text), sys.stdout, hang=hang)
+    print(click.style(lines, bold=True) if bold and sys.stdout.isatty() else lines)
+
+
+def say_command(text: str) -> None:
+    """Never wrapped, so that it can be pasted."""
     print(shown(text))
 
 
 def note(text: str) -> None:
-    print(shown(text), file=sys.stderr, flush=True)
+    print(fitted(shown(text), sys.stderr, hang="  "), file=sys.stderr, flush=True)
 
 
 def print_notices(*notices: str | None) -> None:
@@ -46,24 +68,19 @@ def _print_escaped(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns: int = 1) -> None:
-    """The first `text_columns` are aligned left and the rest, which hold numbers, right."""
-    from rich.cells import cell_len
+def print_table(
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    *,
+    text_columns: int = 1,
+    optional: Sequence[str] = (),
+    excerpts: bool = False,
+) -> None:
+    """`Table` says how it is fitted to a terminal."""
+    from textclf_tui.cli.layout import Table
 
-    lines = [[shown(cell) for cell in line] for line in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for number, line in enumerate(lines):
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = [
-            c + gap if i < text_columns else gap + c
-            for i, (c, gap) in enumerate(zip(line, gaps, strict=True))
-        ]
-        click.secho("  ".join(cells).rstrip(), bold=number == 0 or None)
-
-
-def cut(text: str, cells: int) -> str:
-    """Users' text, no wider than that in a terminal."""
-    from rich.cells import cell_len, set_cell_size
-
-    text = shown(text[: 4 * cells])  # Combining marks take no room.
-    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1) + "…"
+    table = Table(header, list(rows), width_of(sys.stdout), text_columns, optional, excerpts)
+    for line, is_heading in table.lines():
+        click.secho(line, bold=is_heading or None)
+    if table.left_out:
+        say(f"A wider terminal also shows: {', '.join(table.left_out)}.")

@@ -8,10 +8,18 @@ from textclf.data.source import Source
 from textclf.errors import SessionError
 from textclf_tui.cli.completing import PATH, SESSION
 from textclf_tui.cli.console import print_notices
-from textclf_tui.cli.options import DataCommand, device_option, json_option, sessions_option, source_options
+from textclf_tui.cli.options import (
+    DataCommand,
+    as_given,
+    device_option,
+    json_option,
+    sessions_option,
+    source_options,
+)
 
 if TYPE_CHECKING:
-    from textclf.sessions import SessionStore
+    from textclf.data import Dataset
+    from textclf.sessions import Session, SessionStore
 
 
 @click.command(cls=DataCommand, epilog="Example: textclf-tui evaluate latest last-week.csv --errors 10")
@@ -39,9 +47,26 @@ def evaluate(
     from textclf_tui.cli.report import print_result
 
     opened = store.open(session, finished=True)
-    result = evaluate_session(opened, source, device or "auto", errors, true, predicted)
+    dataset, notices = _read(source, opened, store) if source else (None, [])
+    result = evaluate_session(opened, dataset, device or "auto", errors, true, predicted)
+    result = result.model_copy(update={"notices": [*result.notices, *notices]})
     if not result.validation:
         cause = f"{opened.name} is {result.state}, with no epoch done"
         raise SessionError("No scores", cause, result.error or "")
     print_notices(*result.notices)
-    print_result(result, as_json)
+    print_result(result, as_json, as_given(source) if source else None)
+
+
+def _read(source: Source, session: "Session", store: "SessionStore") -> tuple["Dataset", list[str]]:
+    """The data with its own labels, and a notice if edits are kept for it."""
+    from textclf.data import load
+    from textclf.edits import with_edits
+    from textclf.sessions.checkpoint import read_card
+
+    dataset = load(source, like=read_card(session).reading)
+    if not (edited := with_edits(dataset, store).edited):
+        return dataset, []
+    return dataset, [
+        f"Rows are scored on their original labels, not with the edits in {edited.file}. "
+        "To score with those, write the data out with `edits --output`."
+    ]

@@ -1,5 +1,6 @@
 """`export`."""
 
+import shlex
 import sys
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ import click
 
 from textclf.exporting.formats import FORMATS, format_of
 from textclf_tui.cli.completing import SESSION
-from textclf_tui.cli.console import note, print_json, print_notices, say
+from textclf_tui.cli.console import note, print_json, print_notices, say, say_command
 from textclf_tui.cli.options import json_option, sessions_option
 from textclf_tui.wording.exports import summary
 
@@ -18,7 +19,8 @@ _FORMATS = "\n".join(f"{name:8}{each.summary}" for name, each in FORMATS.items()
 
 
 @click.command(
-    epilog=f"\b\n{_FORMATS}\n\nExample: textclf-tui export latest --format onnx --output served-model"
+    epilog=f"\b\n{_FORMATS}\n\nExample: textclf-tui export latest --format bundle --output my-model",
+    context_settings={"allow_extra_args": True},
 )
 @click.argument("session", type=SESSION)
 @click.option(
@@ -39,6 +41,8 @@ def export(
     session: str, format: str | None, output: str | None, force: bool, store: "SessionStore", as_json: bool
 ) -> None:
     """Take a session's model, report, curves or settings out."""
+    if extra := click.get_current_context().args:
+        raise click.UsageError(f"export takes one SESSION. Did you mean --output {shlex.quote(extra[0])}?")
     if not (format or format_of(output)):
         raise click.UsageError(f"Give --format: one of {', '.join(FORMATS)}.")
     if output == "-":
@@ -59,4 +63,4 @@ def export(
         print_json(exported.model_dump())
     else:
         for line in summary(exported):
-            say(line)
+            (say_command if line.startswith("Try: ") else say)(line)

@@ -39,6 +39,8 @@ class Commands(click.Group):
         first = args[0] if args else ""
         if first in self.commands or first in _OWN_OPTIONS:
             return args
+        if first == "help":
+            return [*get_close_matches(" ".join(args[1:2]), self.commands, 1, 0.75), "--help"]
         place = 2 if first == "--sessions" else 1 if first.startswith("--sessions=") else 0
         if unfinished and len(args) == place:  # The word at the cursor may be a command.
             return []

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textclf.data.reading import counted
 from textclf.tuning import Board, SearchResult, Trial
-from textclf_tui.cli.console import note, print_json, print_table, say
+from textclf_tui.cli.console import note, print_json, print_table, say, say_command
 from textclf_tui.cli.progress import POLL_SECONDS, Wait
 from textclf_tui.cli.report import print_result
 from textclf_tui.display import duration, shown
@@ -56,7 +56,7 @@ def print_search_result(result: SearchResult, board: Board, as_json: bool) -> No
     for text in tuning.notices:
         say(text)
     say("To train the winner again:")
-    say(f"  {tuning.command}")
+    say_command(f"  {tuning.command}")
 
 
 def _refreshing(board: Board, wait: Wait) -> Iterator[None]:

@@ -14,17 +14,25 @@ from textclf.sessions.events import (
     Tested,
     Timed,
 )
+from textclf.settings import MODELS
 from textclf_tui.display import duration, percent
 from textclf_tui.wording.labels import label_text
 from textclf_tui.wording.scores import headline_text
 
 STEP_LINE_SECONDS = 10
+_SHORT_METRICS = {"average_precision": "avg prec"}  # So that an epoch's line fits 80 columns.
+
+
+def keeps_best_epoch(model: str) -> bool:
+    """A linear model is always saved from its last."""
+    return "n-grams" not in MODELS[model].traits
 
 
 class Narrator:
     def __init__(self, *, steps: bool) -> None:
         self._steps = steps
         self._total_steps = 0
+        self._marks_best = False
         self._last_line_time = 0.0
 
     def line(self, event: Timed) -> str | None:
@@ -44,6 +52,7 @@ class Narrator:
                 return f"Data {event.name}: {event.task}, {len(event.labels):,} labels; {sizes} rows"
             case Started():
                 self._total_steps = event.epochs * event.steps_per_epoch
+                self._marks_best = keeps_best_epoch(event.settings["model"])
                 model = event.settings["recipe"] or event.settings["model"]
                 size = f"{event.parameters:,} weights"
                 return f"Model {model}: {size}, up to {event.epochs} epochs on {event.device}"
@@ -53,10 +62,12 @@ class Narrator:
                     f"  accuracy {percent(event.accuracy)}  {event.rows / event.seconds:,.0f} rows/s"
                 )
             case EpochEnded():
+                metric = _SHORT_METRICS.get(event.metric, event.metric)
+                best = "  best" if event.best and self._marks_best else ""
                 return (
-                    f"Epoch {event.epoch:<2}  train {event.train_loss:.4f} {percent(event.train_accuracy):>6}"
-                    f"  validation {event.validation_loss:.4f} {percent(event.validation.accuracy):>6}"
-                    f"  {event.metric} {event.value:.4f}  {duration(event.seconds)}{'  best' * event.best}"
+                    f"Epoch {event.epoch:<2}  train {event.train_loss:.3f} {percent(event.train_accuracy):>6}"
+                    f"  val {event.validation_loss:.3f} {percent(event.validation.accuracy):>6}"
+                    f"  {metric} {event.value:.4f}  {duration(event.seconds)}{best}"
                 )
             case Resumed():
                 return f"Resumed from step {event.step:,}"

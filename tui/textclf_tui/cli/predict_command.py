@@ -1,12 +1,14 @@
 """`predict`."""
 
+import os
+import shlex
 from typing import TYPE_CHECKING
 
 import click
 
 from textclf.data.source import Source
 from textclf_tui.cli.completing import PATH, SESSION
-from textclf_tui.cli.console import note, print_json
+from textclf_tui.cli.console import note, print_json, print_notices
 from textclf_tui.cli.options import DataCommand, device_option, json_option, sessions_option, source_options
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 @device_option
 @sessions_option
 @json_option
-@source_options()
+@source_options(unlisted=("limit", "classes"))
 def predict(
     session: str,
     texts: tuple[str, ...],
@@ -50,6 +52,10 @@ def predict(
     opened = store.open_model(session)
     if session == "latest":
         note(f"Session {opened.name}")
+    if file := next(filter(os.path.isfile, texts), None):
+        print_notices(
+            f"{file} is taken as a text. To answer the file's rows, give --file {shlex.quote(file)}."
+        )
 
     from textclf.data import stream_rows
     from textclf.data.reading import counted

@@ -23,7 +23,7 @@ def follow(timeline: Timeline, wait: Wait) -> None:
 
 def _narrate(timeline: Timeline, wait: Wait, narrator: Narrator) -> Iterator[None]:
     if started := timeline.view().started:
-        narrator.line(started)  # It takes the number of steps from this.
+        narrator.line(started)  # It takes the model and the number of steps from this.
     ended = False
     while not ended:
         ended, told = wait(POLL_SECONDS), len(timeline.events)

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 import pyarrow as pa
+from rich.cells import cell_len
 
 from textclf import explaining
 from textclf.data.reading import clip
-from textclf_tui.cli.console import print_notices
+from textclf_tui.cli.console import fitted, print_notices, width_of
+from textclf_tui.cli.layout import LEAST_TEXT_WIDTH, cut
 from textclf_tui.display import percent, shown
 from textclf_tui.wording.labels import label_text
 from textclf_tui.wording.reasons import (
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
     from textclf.explaining import Explanation, Neighbour
     from textclf.prediction import Predictor
 
-SHOWN_CHARACTERS = 100
 SHOWN_WORDS = 5
 PART_TEXTS = 128  # Printed as they are ready: with an encoder, a whole batch would take minutes.
 _WORD = pa.struct(
@@ -62,8 +63,10 @@ class Reason:
     def lines(self) -> str:
         lines = list(_explained(self.explanation, self.threshold)) if self.explanation else []
         if self.similar is not None:
-            lines += map(_neighbour_line, self.similar) if self.similar else ["similar: no row shares a word"]
-        return "".join(f"  {line}\n" for line in lines)
+            lines += (
+                map(_neighbour_line, self.similar) if self.similar else ["  similar: no row shares a word"]
+            )
+        return "".join(f"{line}\n" for line in lines)
 
 
 class Reasons:
@@ -111,17 +114,24 @@ class Reasons:
 def _explained(explanation: Explanation, threshold: float | None) -> Iterator[str]:
     if not explanation.words:
         return
-    yield _marked_text(explanation)
+    yield fitted(f"  {_marked_text(explanation)}", sys.stdout)
     needed = "" if threshold is None else f" (threshold {threshold_percent(threshold)})"
     headings = f"toward {explanation.label}{needed}", "against"
     for heading, words in zip(headings, sides(explanation, SHOWN_WORDS), strict=True):
         listed = "  ".join(f"{clip(word.word, 40)} {signed(word.weight)}" for word in words)
-        yield shown(f"{heading}: {listed or 'no word'}")
+        yield _listed_line(heading, listed or "no word")
     if explanation.has_attention:
         words = sorted(explanation.words, key=lambda word: -(word.attention or 0))[:SHOWN_WORDS]
-        yield shown("attention: " + "  ".join(f"{clip(w.word, 40)} {percent(w.attention)}" for w in words))
+        yield _listed_line(
+            "attention", "  ".join(f"{clip(w.word, 40)} {percent(w.attention)}" for w in words)
+        )
     if explanation.unread:
-        yield unread_note(explanation)
+        yield f"  {unread_note(explanation)}"
+
+
+def _listed_line(heading: str, listed: str) -> str:
+    """A word stays on one line with its figure."""
+    return fitted(shown(f"  {heading}: {listed}"), sys.stdout, hang="  ", at="  ")
 
 
 def _marked_text(explanation: Explanation) -> str:
@@ -140,5 +150,12 @@ def _marked_text(explanation: Explanation) -> str:
 
 def _neighbour_line(row: Neighbour) -> str:
     where = f"row {row.row:,}" if row.row else row.split
-    text = clip(row.text, SHOWN_CHARACTERS)
-    return shown(f"similar {row.similarity:.2f}  {label_text(row.label)}  ({where})  {text}")
+    start, width = (
+        shown(f"  similar {row.similarity:.2f}  {label_text(row.label)}  ({where})"),
+        width_of(sys.stdout),
+    )
+    if width is None:
+        return f"{start}  {shown(row.text)}"
+    if (room := width - cell_len(start) - 2) >= LEAST_TEXT_WIDTH:
+        return f"{start}  {cut(row.text, room)}"
+    return f"{fitted(start, sys.stdout, hang='  ')}\n    {cut(row.text, max(width - 4, LEAST_TEXT_WIDTH))}"

@@ -1,10 +1,14 @@
 """The result of `train` or `evaluate`, for people or as JSON."""
 
+import sys
+from pathlib import Path
+
 from textclf.analysis.scores import JudgedRow, Scores
 from textclf.analysis.targets import ThresholdReport
 from textclf.data.reading import clip
-from textclf.sessions import Result
+from textclf.sessions import Result, Session
 from textclf_tui.cli.console import print_json, print_notices, print_table, say
+from textclf_tui.cli.narration import keeps_best_epoch
 from textclf_tui.cli.threshold_report import print_headline
 from textclf_tui.display import decimal, duration, percent
 from textclf_tui.wording.labels import label_text
@@ -12,21 +16,26 @@ from textclf_tui.wording.scores import decimal_range, percent_range
 
 MOST_MATRIX_CLASSES = 10
 MOST_CONFUSIONS = 10
-SHOWN_CHARACTERS = 160
 
 
-def print_result(result: Result, as_json: bool) -> None:
+def print_result(result: Result, as_json: bool, scored_data: str | None = None) -> None:
+    """`scored_data` names what the result's `test` is of, where that is not the run's own split."""
     print_notices(*(result.thresholds.notices if result.thresholds else ()))
     if as_json:
         print_json(result.model_dump())
         return
-    splits = {name: s for name, s in (("Validation", result.validation), ("Test", result.test)) if s}
+    named = (
+        {"Given data": result.test} if scored_data else {"Validation": result.validation, "Test": result.test}
+    )
+    splits = {name: scores for name, scores in named.items() if scores}
     if not splits:
         return
     name, headline = list(splits.items())[-1]
     if result.test_original:
         splits["Test, labels unedited"] = result.test_original
     say()
+    if scored_data:
+        say(f"Scores of {Path(result.session).name} on {scored_data}:")
     _print_overview(splits, headline)
     say()
     _print_classes(name, headline)
@@ -34,14 +43,20 @@ def print_result(result: Result, as_json: bool) -> None:
         say()
         _print_confusion(headline)
     if result.thresholds and result.thresholds.state == "saved":
-        _print_saved_thresholds(result.thresholds)
+        _print_saved_thresholds(result.thresholds, name)
     if result.errors is not None:
         say()
         _print_errors(name, result.errors)
     say()
-    speed = f"{result.rows_per_second:,.0f} rows/s on {result.device}"
-    say(f"Best epoch {result.best_epoch}; {result.state} after {duration(result.seconds.fit)}, {speed}")
+    if not scored_data:
+        _print_training(result)
     say(f"Session {result.session}")
+
+
+def _print_training(result: Result) -> None:
+    kept = "Best" if keeps_best_epoch(Session(Path(result.session)).manifest.settings["model"]) else "Last"
+    speed = f"{result.rows_per_second:,.0f} rows/s on {result.device}"
+    say(f"{kept} epoch {result.best_epoch}; {result.state} after {duration(result.seconds.fit)}, {speed}")
 
 
 def _print_overview(splits: dict[str, Scores], headline: Scores) -> None:
@@ -77,7 +92,7 @@ def _print_classes(split: str, scores: Scores) -> None:
         )
         for name, s in scores.per_class.items()
     ]
-    print_table(header, [row[: len(header)] for row in rows])
+    print_table(header, [row[: len(header)] for row in rows], optional=("Avg precision", "ROC-AUC"))
 
 
 def _print_confusion(scores: Scores) -> None:
@@ -89,14 +104,15 @@ def _print_confusion(scores: Scores) -> None:
     counts = {(true, predicted): rows for true, predicted, rows in scores.confusion}
     places = range(len(labels))
     matrix = [(labels[true], *(f"{counts.get((true, given), 0):,}" for given in places)) for true in places]
-    print_table(("True \\ predicted", *(clip(label, 12) for label in labels)), matrix)
+    headings = [clip(label, 12) for label in labels] if sys.stdout.isatty() else labels
+    print_table(("True \\ predicted", *headings), matrix)
 
 
-def _print_saved_thresholds(report: ThresholdReport) -> None:
+def _print_saved_thresholds(report: ThresholdReport, split: str) -> None:
     say()
     say("The scores above are the model's as trained. With the saved thresholds, which predict follows:")
     say()
-    print_headline(report)
+    print_headline(report, split)
 
 
 def _print_errors(split: str, errors: list[JudgedRow]) -> None:
@@ -106,9 +122,11 @@ def _print_errors(split: str, errors: list[JudgedRow]) -> None:
     rows = [
         (
             f"{percent(row.confidence):>6}",
-            *(clip(label_text(labels), 40) for labels in (row.true, row.predicted)),
-            clip(row.text, SHOWN_CHARACTERS),
+            label_text(row.true),
+            label_text(row.predicted),
+            row.text,
         )
         for row in errors
     ]
-    print_table(("Confidence", "True", "Predicted", f"{split} text"), rows, text_columns=4)
+    say(f"{split}, the most confident first:")
+    print_table(("Sure", "True", "Predicted", "Text"), rows, text_columns=4, excerpts=True)

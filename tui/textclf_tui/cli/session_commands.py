@@ -1,6 +1,5 @@
 """The workbench, and the commands that list, watch and stop runs."""
 
-import shutil
 import sys
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -46,21 +45,8 @@ def sessions(store: "SessionStore", as_json: bool) -> None:
     if as_json:
         print_json([_as_json(listing) for listing in listings])
     elif listings:
-        header: tuple[str, ...] = (
-            "Name",
-            "State",
-            "Data",
-            "Model",
-            "Started",
-            "Epochs",
-            "Accuracy",
-            "Macro-F1",
-            "On",
-        )
-        lines = [header, *map(_as_row, listings)]
-        if narrow := sys.stdout.isatty() and shutil.get_terminal_size().columns < 120:
-            lines = [line[:2] + line[5:] for line in lines]
-        print_table(lines[0], lines[1:], text_columns=2 if narrow else 5)
+        header = ("Name", "State", "Data", "Model", "Started", "Epochs", "Accuracy", "Macro-F1", "On")
+        print_table(header, map(_as_row, listings), text_columns=5, optional=("Data", "Started", "Model"))
     else:
         note(f"No sessions in {store.root}. Try `textclf-tui train sample`.")
     print_notices(*(listing.problem for listing in listings))

@@ -8,7 +8,7 @@ import click
 
 from textclf.data.source import Source
 from textclf_tui.cli.completing import MODEL, PATH, SETTING
-from textclf_tui.cli.console import note
+from textclf_tui.cli.console import note, print_notices
 from textclf_tui.cli.options import (
     DataCommand,
     device_option,
@@ -63,7 +63,7 @@ def tune(
     as_json: bool,
     **flags: object,
 ) -> int:
-    """Search models and settings on DATA, and save the best as a session."""
+    """Search models and settings on DATA, and save the best run."""
     began = time.monotonic()
     from textclf import tuning
     from textclf.training.signals import stop_on_signals
@@ -77,10 +77,15 @@ def tune(
             signals = stop_on_signals([search])
             with suppress(OSError):  # Nobody is reading any more, which is no reason to end the search.
                 note(f"Session {search.session.path}")
+                print_notices(*search.data_notices)
                 follow_search(tuning.Board(search.session), search.wait)
         finally:
             search.wait()
-        print_search_result(tuning.read_search_result(search.session), tuning.Board(search.session), as_json)
+        result = tuning.read_search_result(search.session)
+        told = {*search.data_notices, *result.tuning.notices}
+        with suppress(OSError):
+            print_notices(*(notice for notice in result.notices if notice not in told))
+        print_search_result(result, tuning.Board(search.session), as_json)
     if search.failure:
         raise search.failure
     return 128 + signals[0] if signals else 0
