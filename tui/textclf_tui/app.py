@@ -18,36 +18,39 @@ rows, else -tall.
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.content import Content
 from textual.reactive import var
-from textual.screen import Screen
 
 from textclf.data.source import Source
 from textclf.errors import TextclfError
 from textclf.sessions import Session, SessionStore
 from textclf.settings import Settings
+from textclf_tui import run_data
 from textclf_tui.display import shown
-from textclf_tui.key_order import handle_now
-from textclf_tui.keys import KeyEntry, key_table
+from textclf_tui.key_order import KeyOrder
+from textclf_tui.keys import KeyEntry, key_table, pane_keys
 from textclf_tui.runs import Runs
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, ErrorDialog
 from textclf_tui.screens.help import HelpDialog
+from textclf_tui.screens.palette import Command, Palette, main_bindings
 from textclf_tui.screens.pane import Pane
 from textclf_tui.screens.run_pane import STOP_AND_SAVE
 from textclf_tui.theme import DARK, LIGHT, LabelColours, has_braille, starting_theme
-from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, is_typing
+from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, WarningBar, is_typing
 from textclf_tui.widgets.replay_bar import ReplayBar
 
 if TYPE_CHECKING:
     from textclf.data import Dataset
+    from textclf_tui.screens.data.opener import Opener
     from textclf_tui.screens.data.screen import DataScreen
     from textclf_tui.screens.predict.screen import PredictScreen
     from textclf_tui.screens.train.screen import TrainScreen
@@ -67,18 +70,26 @@ MOST_COPIED = 50_000  # Characters. Terminals drop a longer clipboard sequence w
 KEEP_RUNNING = Choice("background", "Keep running", "b")
 
 
+def _also_in_fields(key: str, field_key: str, action: str, name: str, meaning: str) -> Iterator[Binding]:
+    """The second key has priority, or a text field's own use of it would win."""
+    for each in (key, field_key):
+        yield Binding(each, action, name, show=False, tooltip=meaning, priority=each == field_key)
+
+
 class Workbench(App[None], inherit_bindings=False):
     TITLE = "textclf"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     AUTO_FOCUS = None
+    ENABLE_COMMAND_PALETTE = False  # Textual's own finds its commands too late for keys typed ahead.
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
-            Binding(
-                f"{n},f{n}", f"show_tab({tab!r})", tab.title(), tooltip=f"Go to {tab.title()}", show=False
-            )
+            binding
             for n, tab in enumerate(TABS, 1)
+            for binding in _also_in_fields(
+                f"{n}", f"f{n}", f"show_tab({tab!r})", tab.title(), f"Go to {tab.title()}"
+            )
         ),
         Binding(
             "escape", "leave_field", "Leave field", tooltip="Leave a text field, so that letters are keys"
@@ -86,15 +97,14 @@ class Workbench(App[None], inherit_bindings=False):
         Binding(
             "t", "train", "Train", tooltip="Train on the open data with the current settings", id="always"
         ),
-        Binding("E,f7", "export", "Export", tooltip="Export the model, a report or the settings", show=False),
-        Binding("ctrl+p", "command_palette", "Commands", tooltip="Search the commands", priority=True),
+        *_also_in_fields("E", "f7", "export", "Export", "Export the model, a report or the settings"),
+        Binding("O", "open_run_data", "Run's data", tooltip="Open the data of the open run", show=False),
+        Binding("ctrl+p", "palette", "Commands", tooltip="Search the commands"),
         Binding("ctrl+t", "toggle_theme", "Theme", tooltip="Switch between dark and light", show=False),
         Binding(
             "ctrl+b", "toggle_braille", "Charts", tooltip="Draw charts with or without braille", show=False
         ),
-        Binding(
-            "y,ctrl+y", "copy", "Copy", tooltip="Copy the row, scores, answer or session's path", show=False
-        ),
+        *_also_in_fields("y", "ctrl+y", "copy", "Copy", "Copy the row, scores, answer or session's path"),
         Binding("question_mark", "help", "Help", tooltip="List the keys", id="always"),
         Binding("q,ctrl+q,ctrl+c", "quit", "Quit", tooltip="Quit, asking first during a run", id="always"),
     ]
@@ -117,11 +127,14 @@ class Workbench(App[None], inherit_bindings=False):
         self.store, self._source, self._session, self._speed = store, source, session, replay_speed
         self.label_colour = LabelColours()
         self.runs = Runs(self)
+        self.key_order = KeyOrder(self, self._holds_keys)
         self.tab = ""
         self.panes: dict[str, Pane] = {}
         self._train_when_loaded = self._has_begun_reading = False
         self._tab_bar, self._key_bar, self._replay_bar = TabBar(list(TABS)), KeyBar(), ReplayBar()
         self._pane_holder, self._too_small = Container(id="panes"), TooSmall()
+        self._warning_bar = WarningBar()
+        self._followed: Source | None = None  # The last run's data that was opened unasked.
         self._mounting = asyncio.Lock()
         self.animation_level = "none"
         self.register_theme(DARK)
@@ -129,7 +142,8 @@ class Workbench(App[None], inherit_bindings=False):
         self.theme = starting_theme().name
 
     def compose(self) -> ComposeResult:
-        yield from (self._tab_bar, self._pane_holder, self._replay_bar, self._key_bar, self._too_small)
+        yield from (self._tab_bar, self._warning_bar, self._pane_holder)
+        yield from (self._replay_bar, self._key_bar, self._too_small)
 
     async def on_mount(self) -> None:
         self.runs.follow()
@@ -142,12 +156,11 @@ class Workbench(App[None], inherit_bindings=False):
         # Data is left out: it starts to read as it is mounted, which a replay has no use for.
         for turn, tab in enumerate(list(TABS)[1:]):
             self.set_timer(PREPARE_SECONDS * (turn + 2), partial(self._prepare, tab))
+        self.set_timer(PREPARE_SECONDS, self.runs.look_for_others)
 
     async def on_event(self, event: events.Event) -> None:
-        pane = self.panes.get(self.tab)
-        if isinstance(event, events.Key) and not event.is_forwarded and pane and pane.keys_in_order:
-            await pane.ready_for_key()
-            await handle_now(self, event)
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.key_order.put(partial(super().on_event, event))
         else:
             await super().on_event(event)
 
@@ -192,7 +205,12 @@ class Workbench(App[None], inherit_bindings=False):
         """Bring the frame and the pane in view up to date. The others catch up when they are shown."""
         run, pane = self.runs.open, self.panes.get(self.tab)
         self._tab_bar.active, self._tab_bar.run = self.tab, run
+        self._tab_bar.elsewhere = len(self.runs.elsewhere)
         self._tab_bar.redraw()
+        if run and self.dataset is not None and self.tab in ("data", "audit"):
+            self._warning_bar.show(*run_data.warning(run.session.manifest, self.dataset))
+        else:
+            self._warning_bar.show(Content(), Content())
         self._replay_bar.show(run.replay if run else None)
         if pane:
             pane.show_run(run)
@@ -202,7 +220,16 @@ class Workbench(App[None], inherit_bindings=False):
     def replaying(self) -> bool:
         return bool(self.runs.open and self.runs.open.replay)
 
+    @property
+    def is_reading(self) -> bool:
+        """Whether data is on its way."""
+        return bool(self._opener and (self._opener.loading or not self._has_begun_reading))
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("show_tab", "export", "copy") and len(self.screen_stack) > 1:
+            return False  # A key with priority would reach through the dialog.
+        if action == "open_run_data":
+            return self._other_source() is not None
         if action == "train":
             return not (self.runs.trainer.starting or self.replaying)
         if action == "export":
@@ -212,6 +239,9 @@ class Workbench(App[None], inherit_bindings=False):
         return True
 
     async def action_show_tab(self, tab: str) -> None:
+        # Train names the data that t would use. Replay and attach start there, and must read none.
+        if tab in ("data", "audit") or (tab == "train" and self._opener and not self.replaying):
+            await self._follow_run()
         await self._prepare(tab)
         self.tab = tab
         for name, pane in self.panes.items():
@@ -224,10 +254,10 @@ class Workbench(App[None], inherit_bindings=False):
     async def action_train(self) -> None:
         if not self.check_action("train", ()):
             return
+        await self._follow_run()
         if self.dataset is None:
-            data = cast("DataScreen | None", self.panes.get("data"))
             # Someone who came for a saved session has not asked for the sample that Data is about to show.
-            is_coming = data is not None and (data.opener.loading is not None or not self._has_begun_reading)
+            is_coming = self.is_reading
             await self.action_show_tab("data")
             self._train_when_loaded = is_coming
             self.notify(
@@ -239,6 +269,9 @@ class Workbench(App[None], inherit_bindings=False):
         await self.action_show_tab("train")
         pane = cast("TrainScreen", self.panes["train"])
         self.clear_notifications()
+        if (run := self.runs.open) and not run_data.trained_on(run.session.manifest, dataset.source):
+            words = f"The new run uses {dataset.name} as Data has it, which {run.session.name} did not."
+            self.notify(shown(words), severity="warning", markup=False)
 
         def start(choice: str | None = "start") -> None:
             if choice and not self.runs.trainer.starting:
@@ -252,6 +285,11 @@ class Workbench(App[None], inherit_bindings=False):
             self.push_screen(
                 ChoiceDialog("Queue this run?", question, [Choice("queue", "Queue", "y")]), start
             )
+
+    async def action_open_run_data(self) -> None:
+        if source := self._other_source():
+            await self._open_data(source, chosen=True)
+            await self.action_show_tab("audit" if self.tab == "audit" else "data")
 
     def action_export(self) -> None:
         from textclf_tui.screens.export import ExportDialog
@@ -284,7 +322,34 @@ class Workbench(App[None], inherit_bindings=False):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def action_help(self) -> None:
-        self.push_screen(HelpDialog(self.tab.title(), self._pane_keys(), list(key_table([self]))))
+        now, later = pane_keys(self.panes[self.tab])
+        self.push_screen(HelpDialog(self.tab.title(), now, *self._own_keys(now, later)))
+
+    def action_palette(self) -> None:
+        now, _ = pane_keys(self.panes[self.tab])
+        commands = [
+            Command(entry.binding, entry.keys[0], entry.node)
+            for entry in (*now, *self._own_keys(now, [])[0])
+            if entry.binding.action not in ("palette", "leave_field")
+        ]
+        commands += [
+            Command(binding, self.get_key_display(binding), tab=tab)
+            for tab, pane in TABS.items()
+            if tab != self.tab
+            for binding in main_bindings(tab, resolve_name(pane))
+        ]
+
+        async def run(command: Command) -> None:
+            if not await self.run_action(command.binding.action, command.node or self.panes[command.tab]):
+                self.notify(f"{command.binding.description} does not apply now.", timeout=3)
+
+        async def chosen(place: str | None) -> None:
+            if place is not None:
+                if tab := commands[int(place)].tab:
+                    await self.action_show_tab(tab)
+                self.key_order.put(partial(run, commands[int(place)]), ahead=True)
+
+        self.push_screen(Palette(commands), chosen)
 
     async def action_quit(self) -> None:
         trainer = self.runs.trainer
@@ -318,11 +383,34 @@ class Workbench(App[None], inherit_bindings=False):
             return key.upper()
         return key if key in ("enter", "backspace") else super().get_key_display(binding)
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for entry in (*self._pane_keys(), *key_table([self])):
-            if entry.available and entry.binding.action not in ("command_palette", "leave_field"):
-                run = partial(self.run_action, entry.binding.action, entry.node)
-                yield SystemCommand(entry.meaning, " ".join(entry.keys), run)
+    @property
+    def _opener(self) -> Opener | None:
+        return cast("DataScreen", self.panes["data"]).opener if "data" in self.panes else None
+
+    def _other_source(self) -> Source | None:
+        """The open run's data, if it can be opened and is not."""
+        if not (run := self.runs.open):
+            return None
+        loading = self._opener.loading if self._opener else None
+        source = loading if self.dataset is None else self.dataset.source
+        return None if run_data.trained_on(run.session.manifest, source) else run.session.manifest.source
+
+    async def _follow_run(self) -> None:
+        """Until the user chooses data, the open run's is the open data. It is tried only once."""
+        is_chosen = self._source is not None or (self._opener and self._opener.is_chosen)
+        if not is_chosen and (source := self._other_source()) and source != self._followed:
+            await self._open_data(source, chosen=False)
+
+    async def _open_data(self, source: Source, *, chosen: bool) -> None:
+        self._followed = source
+        await self._prepare("data")
+        if self._opener:
+            self._opener.open(source, chosen=chosen)
+
+    def _holds_keys(self) -> bool:
+        if len(self.screen_stack) > 1 or not self.tab:
+            return False
+        return self.runs.is_opening or self.panes[self.tab].holds_keys()
 
     async def _prepare(self, tab: str) -> None:
         async with self._mounting:
@@ -336,8 +424,11 @@ class Workbench(App[None], inherit_bindings=False):
     def _session_at_hand(self) -> Session | None:
         return self.panes[self.tab].session_at_hand() if self.tab else None
 
-    def _pane_keys(self) -> list[KeyEntry]:
-        return list(key_table(self.panes[self.tab].walk_children(with_self=True)))
+    def _own_keys(self, now: list[KeyEntry], later: list[KeyEntry]) -> tuple[list[KeyEntry], list[KeyEntry]]:
+        """The app's keys that work and are not among the pane's, and all the keys that do not work now."""
+        listed = {entry.meaning for entry in (*now, *later)}
+        own = [entry for entry in key_table([self]) if entry.meaning not in listed]
+        return [each for each in own if each.available], later + [each for each in own if not each.available]
 
     def _focus_moved(self) -> None:
         self.call_after_refresh(self._keep_a_focus)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from textual.actions import parse
 from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.widget import Widget
 
 
 class KeyEntry(NamedTuple):
@@ -19,8 +20,8 @@ class KeyEntry(NamedTuple):
 
     @property
     def available(self) -> bool:
-        _, action, parameters = parse(self.binding.action)
-        return bool(self.node.check_action(action, parameters))
+        namespace, action, parameters = parse(self.binding.action)
+        return bool((self.node.app if namespace == "app" else self.node).check_action(action, parameters))
 
 
 def key_table(nodes: Iterable[DOMNode]) -> Iterator[KeyEntry]:
@@ -35,3 +36,15 @@ def key_table(nodes: Iterable[DOMNode]) -> Iterator[KeyEntry]:
                 if (key := node.app.get_key_display(binding)) not in entry.keys:
                     entry.keys.append(key)
     return iter(entries.values())
+
+
+def pane_keys(pane: Widget) -> tuple[list[KeyEntry], list[KeyEntry]]:
+    """Those that work now, nearest to the focus first, and the other keys of the boxes that are in view."""
+    path = (pane.screen.focused or pane).ancestors_with_self
+    near = path[: path.index(pane) + 1] if pane in path else [pane]
+    now: list[KeyEntry] = []
+    for entry in key_table(near):
+        if entry.available and not any(entry.keys[0] in nearer.keys for nearer in now):
+            now.append(entry)
+    in_view = (box for box in pane.walk_children() if all(node.display for node in box.ancestors_with_self))
+    return now, [entry for entry in key_table([*near, *in_view]) if entry not in now]

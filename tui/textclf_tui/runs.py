@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from textclf import training, tuning
 from textclf.errors import TextclfError
 from textclf.sessions import Session
+from textclf.sessions.events import ACTIVE_STATES
 from textclf_tui.display import shown
 from textclf_tui.jobs import LatestJob
 from textclf_tui.open_run import OpenRun
@@ -36,12 +37,33 @@ class Runs:
         # By model: what `auto` would give it, or "" while that is found out.
         self.devices: dict[str, str] = {}
         self._unreported: list[training.BackgroundRun] = []  # Our own, until their end has been announced.
+        self.elsewhere: list[Session] = []  # Under way when the app started, and still so.
         self._opening = LatestJob(app)
         self._last_tick = monotonic()
 
     def follow(self) -> None:
         self._app.set_interval(LIVE_SECONDS, self.poll)
         self._frames = self._app.set_interval(REPLAY_SECONDS, self._next_frame, pause=True)
+
+    def look_for_others(self) -> None:
+        """Say if a run is going on in the background."""
+
+        def work() -> list[Session]:
+            return [each.session for each in self._app.store.listings() if each.status.state in ACTIVE_STATES]
+
+        def done(sessions: list[Session]) -> None:
+            own = {run.session.path for run in self.trainer.runs}
+            self.elsewhere = [session for session in sessions if session.path not in own]
+            if self.elsewhere and not self.open:
+                name = shown(self.elsewhere[0].name)
+                self._app.notify(f"{name} is running in the background. 5 lists it.", markup=False)
+                self._app.show_run()
+
+        run_in_thread(self._app, work, done, failed=lambda _: None)  # Sessions says why, when it is asked.
+
+    @property
+    def is_opening(self) -> bool:
+        return self._opening.running
 
     def warm_up(self) -> None:
         """Import what the chosen model trains with, while the user reads."""
@@ -124,7 +146,8 @@ class Runs:
 
     def poll(self) -> None:
         ended = [run for run in self._unreported if run.wait(0)]
-        if self._follow_board() | self._update() or ended:
+        others, self.elsewhere = self.elsewhere, [each for each in self.elsewhere if each.is_running()]
+        if self._follow_board() | self._update() or ended or others != self.elsewhere:
             self._app.show_run()
         for run in ended:
             self._unreported.remove(run)

@@ -11,6 +11,7 @@ from textclf.data.dataset import Dataset, Split
 from textclf.data.reading import counted, listing
 
 _NAMES = {Split.TRAIN: "training", Split.VALIDATION: "validation", Split.TEST: "test"}
+_COMMON_CONFLICTS = 0.05  # Of the texts. Fewer are slips, not a multi-label set with a row for each label.
 
 
 def split_notices(
@@ -51,10 +52,11 @@ def _conflicts(dataset: Dataset, rows: Indices) -> Iterator[str]:
     rows = rows[np.argsort(dataset.hashes[rows])]
     hashes, targets = dataset.hashes[rows], dataset.targets[rows]
     if texts := len(np.unique(hashes[1:][(hashes[1:] == hashes[:-1]) & (targets[1:] != targets[:-1])])):
-        yield (
-            f"Copies of {counted(texts, 'training text')} have different labels. If a text can have several, "
-            "put them in one cell, as a|b."
+        is_common = texts > 1 and texts >= _COMMON_CONFLICTS * len(np.unique(hashes))
+        advice = (
+            "If a text can have several, put them in one cell, as a|b." if is_common else "See the audit."
         )
+        yield f"Copies of {counted(texts, 'training text')} have different labels. {advice}"
 
 
 def _unseen(dataset: Dataset, split: Split, counts: dict[Split, Indices]) -> Iterator[str]:

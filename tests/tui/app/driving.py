@@ -3,10 +3,14 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key
+
 from textclf.data import Source
 from textclf_tui.app import Workbench
 
 SMALL, LARGE = (80, 24), (160, 45)
+CONTROLS = {"\r": "enter", "\t": "tab", "\b": "backspace", "\x1b": "escape", "\x10": "ctrl+p"}
 
 
 class User:
@@ -37,6 +41,15 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+        await self.until(lambda: self.app.key_order.is_idle or not self.app.is_running)
+
+    async def burst(self, typed):
+        """All at once, as from a fast typist or a slow link. The pilot's own keys each wait for the last."""
+        for character in typed:
+            key = CONTROLS.get(character) or _character_to_key(character)
+            self.app.post_message(events.Key(key, character))
+        await self.pilot.pause()
+        await self.press()
 
     async def click(self, text):
         await self.sees(text)

@@ -2,7 +2,6 @@ import json
 import threading
 
 import pytest
-from textual import events
 
 from textclf import auditing
 from textclf.data import Source, load
@@ -14,7 +13,6 @@ from tui.app.driving import using
 
 ROWS = [(f"{text} n{number}", label) for number, (text, label) in enumerate(topic_rows(150))]
 WRONG = [(f"invoice refund payment fee {word}", "login") for word in ("card", "price", "receipt", "charged")]
-NAMES = {"\r": "enter", "\t": "tab", "\b": "backspace", "\x1b": "escape", "/": "slash", ".": "full_stop"}
 
 
 @pytest.fixture
@@ -31,15 +29,6 @@ async def audit(user):
     return pane
 
 
-async def burst(user, typed):
-    """All at once, as from a fast typist or a slow link. The pilot's own keys each wait for the last."""
-    done = []
-    for character in typed:
-        user.app.post_message(events.Key(NAMES.get(character, character), character))
-    user.app.call_later(done.append, True)
-    await user.until(lambda: done)
-
-
 def saved_labels(path, store):
     labelling = Editor(load(Source(data=(str(path),))), store).labelling
     rows = range(len(labelling.source))
@@ -52,7 +41,7 @@ async def test_a_burst_of_keys_lands_on_the_rows_in_order(store, tickets):
         rows = pane.table.worklist.rows.tolist()
         assert set(range(150, 154)) <= set(rows[:6])
         before, suggested = saved_labels(tickets, store), pane.review.opinion(rows[0]).suggested
-        await burst(user, "alquiet dx\ba\rdudl\x1bldel\r")
+        await user.burst("alquiet dx\ba\rdudl\x1bldel\r")
         changes = dict(zip(rows, [*suggested, "quiet da", "dropped", "delivery"], strict=False))
         after = saved_labels(tickets, store)
         assert [after[row] for row in changes] == list(changes.values())
@@ -63,7 +52,7 @@ async def test_a_burst_of_keys_lands_on_the_rows_in_order(store, tickets):
 async def test_keys_past_the_end_of_a_list_edit_nothing(store, tickets):
     async with using(store, tickets) as user:
         pane = await audit(user)
-        await burst(user, "/n149\rdddalbug\r")
+        await user.burst("/n149\rdddalbug\r")
         await user.sees("End of the list")
         assert len(pane.review.editor.edits) == 1 and saved_labels(tickets, store)[149] == "dropped"
 
@@ -74,9 +63,9 @@ async def test_a_search_is_labelled_or_dropped_as_one_edit(store, tickets):
         before = saved_labels(tickets, store)
         found = {row for row, text in enumerate(user.app.dataset.texts.to_pylist()) if "depot" in text}
         for typed, label in (("/depot\rLlost\r", "lost"), ("Dy", "dropped")):
-            await burst(user, typed)
+            await user.burst(typed)
             assert {row for row, own in enumerate(saved_labels(tickets, store)) if own == label} == found
-        await burst(user, "uu")
+        await user.burst("uu")
         assert saved_labels(tickets, store) == before
 
 
@@ -95,7 +84,7 @@ async def test_conflicts_and_copies_are_settled_with_one_key(store, tickets):
 async def test_classes_are_created_renamed_and_merged(store, tickets):
     async with using(store, tickets) as user:
         pane = await audit(user)
-        await burst(user, "cother\rcbil\rmoney\rclog\rdelivery\ry")
+        await user.burst("cother\rcbil\rmoney\rclog\rdelivery\ry")
         assert pane.review.labelling.labels == ["money", "delivery", "other"]
         assert set(saved_labels(tickets, store)) == {"money", "delivery"}
 
@@ -106,9 +95,9 @@ async def test_multilabel_rows_are_ticked(store, tmp_path):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     async with using(store, path) as user:
         await audit(user)
-        await burst(user, "/n147\rlmon\tlog\turgent\r")
+        await user.burst("/n147\rlmon\tlog\turgent\r")
         assert saved_labels(path, store)[147] == ["billing", "login", "urgent"]
-        await burst(user, "/n14\rLurg\tdel\t\t\r")
+        await user.burst("/n14\rLurg\tdel\t\t\r")
         assert saved_labels(path, store)[147:] == [
             ["billing", "login", "urgent"],
             ["urgent"],
@@ -125,7 +114,7 @@ async def test_data_with_no_labels_is_labelled_from_nothing(store, tmp_path):
         rows = []
         while len(rows) < 30:  # Three rows are read, and then typed while the list learns from the last.
             rows += (read := pane.table.worklist.rows[len(rows) :][:3].tolist())
-            await burst(user, "".join(f"l{ROWS[row][1][: 2 if len(rows) > 15 else None]}\r" for row in read))
+            await user.burst("".join(f"l{ROWS[row][1][: 2 if len(rows) > 15 else None]}\r" for row in read))
         await user.until(lambda: pane.review.judgement.audited.dataset.labelled.sum() == 30)
         await user.sees("Unlabelled 120", "Suggested ", "t retrains with 30 rows labelled")
         labels = saved_labels(path, store)
@@ -164,9 +153,9 @@ async def test_export_spares_the_source_and_asks_before_replacing(store, tickets
     source = tickets.read_bytes()
     async with using(store, tickets) as user:
         await audit(user)
-        await burst(user, "/n149\rdetickets.csv\r")
+        await user.burst("/n149\rdetickets.csv\r")
         await user.sees("would overwrite an input")
-        await burst(user, "\x1beold.csv\r")
+        await user.burst("\x1beold.csv\r")
         await user.sees("Replace the file?")
         assert other.read_text() == "mine"
         await user.press("y")
@@ -200,15 +189,15 @@ async def test_a_failed_audit_says_why_and_can_be_run_again(store, tickets, monk
             await user.press("6")
             await user.sees("ZeroDivisionError", "r try again")
         await user.press("r")
-        await user.sees("most suspect first", "Conflicts 1")
+        await user.sees("suspects are wrong", "Conflicts 1")
 
 
 async def test_every_list_fits_the_smallest_screen_and_shows_text_as_text(store, hostile_csv):
     async with using(store, hostile_csv, size=(72, 20)) as user:
         await audit(user)
-        await burst(user, "/owned\rl")
+        await user.burst("/owned\rl")
         await user.sees("[/url]␛")
-        await burst(user, "\x1bd")
+        await user.burst("\x1bd")
         await user.sees("6 Audit", "Near-duplicates", "Edits 1")
         for _ in range(8):
             await user.press("right")
@@ -230,5 +219,5 @@ async def test_the_mouse_and_the_palette_reach_the_picker(store, tickets):
         await user.sees("Create, rename or merge classes")
         await user.press("enter")
         await user.sees("Pick one to rename")
-        await burst(user, "new\r")
+        await user.burst("new\r")
         await user.sees("New class new")

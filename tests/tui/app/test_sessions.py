@@ -8,7 +8,7 @@ async def test_open_rename_and_delete(store, saved):
     saved()
     async with using(store) as user:
         await user.press("5")
-        await user.sees("▌topics", "✓ finished")
+        await user.sees("▌   topics", "✓ finished")
         await user.press("enter")
         await user.sees("Test split")
         await user.press("5", "n", *"a/b", "enter")

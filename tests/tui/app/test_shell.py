@@ -19,7 +19,7 @@ async def test_the_mouse_alone_reaches_tabs_help_and_quit(store):
         await user.click("open a saved session")
         await user.until(lambda: user.app.tab == "sessions")
         await user.click("? Help")
-        await user.sees("Play the run back as it happened", "Go to Data")
+        await user.sees("Go to Data")
         await user.click("esc Close")
         await user.click("q Quit")
         await user.until(lambda: user.app.return_code == 0)

@@ -13,7 +13,7 @@ class Visitor:
     """Someone at the Data pane."""
 
     def __init__(self, pilot):
-        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+        self.pilot, self.app = pilot, pilot.app
         self.pane = self.app.panes["data"]
         self.table = self.pane.rows.table
 
@@ -31,6 +31,10 @@ class Visitor:
                 return
             await asyncio.sleep(0.01)
         pytest.fail("The screen never got there:\n" + "\n".join(self.lines))
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.until(lambda: self.app.key_order.is_idle)
 
     async def sees(self, *words):
         await self.until(lambda: all(word in "\n".join(self.lines) for word in words))

@@ -110,3 +110,12 @@ async def test_skipped_rows_are_listed_with_their_reason_and_line(visit, write):
         await visitor.press("n")
         await visitor.sees("Skipped 1 row", "(line 6)", "Header yes")
         assert not visitor.table.is_on_screen
+
+
+async def test_notices_name_fields_and_not_options(visit, write):
+    rows = [(f"a story about crate number {n}", "ab"[n % 2]) for n in range(40)]
+    async with visit(write("bare.csv", rows[1:], header=rows[0]), size=(160, 45)) as user:
+        await user.press("n")
+        await user.sees("with “Header”. Press r for that field.")
+        await user.press("r")
+        await user.sees("with “Header”. That field is above.")

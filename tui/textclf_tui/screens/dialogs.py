@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -71,20 +72,28 @@ def button(key: str, label: str, action: str, id: str | None = None) -> Button:
 
 
 def explained(error: TextclfError) -> Content:
-    parts = (plain(error.cause, multiline=True), plain(_for_the_app(error.advice), "$muted", multiline=True))
+    advice = naming_fields(error.advice, "Press r in Data for that field.")
+    parts = (plain(error.cause, multiline=True), plain(advice, "$muted", multiline=True))
     return Content("\n\n").join(part for part in parts if part) or plain(error.title)
 
 
-def _for_the_app(advice: str) -> str:
-    """The engine's advice names command-line options, each of which is a field of some form here."""
+def field_title(option: str) -> str:
+    return option.replace("_", " ").capitalize()
+
+
+def naming_fields(message: str, where: str) -> str:
+    """The engine names command-line options. Here they are fields, and `where` says how to reach them."""
+    named: set[str] = set()
 
     def field(option: re.Match[str]) -> str:
-        name = option[1].replace("-", "_")
-        if name in ReadOptions.model_fields:
-            return f"{name.replace('_', ' ').capitalize()} (r in Data)"
-        return "the setting" if name == "set" else option[0]
+        name = option[2].replace("-", "_")
+        if name not in ReadOptions.model_fields:
+            return "the setting" if name == "set" else option[0]
+        named.add(name)
+        return f"“{field_title(name)}”" + " no" * bool(option[1])
 
-    return re.sub(r"(?<!\S)--([a-z-]+)", field, advice)
+    message = re.sub(r"(?<!\S)--(no-)?([a-z-]+)", field, message)
+    return f"{message} {where}" if named else message
 
 
 class ErrorDialog(Dialog[None]):
@@ -172,7 +181,7 @@ class TextField(Input):
 
 
 class OptionDialog(Dialog[str]):
-    """One of several names, each with a line about it."""
+    """One of several names, each with a line about it. Typing a name goes to it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", show=False)]
     AUTO_FOCUS = "Table"
@@ -180,6 +189,7 @@ class OptionDialog(Dialog[str]):
     def __init__(self, heading: str, options: Mapping[str, str], current: str, note: str = "") -> None:
         super().__init__(heading)
         self._options, self._current, self._note = list(options.items()), current, note
+        self._typed, self._is_found = "", True
 
     def body(self) -> ComposeResult:
         names = [name for name, _ in self._options]
@@ -194,14 +204,37 @@ class OptionDialog(Dialog[str]):
     def buttons(self) -> list[Widget]:
         return [button("enter", "Choose", "screen.accept"), button("esc", "Cancel", "screen.cancel")]
 
+    def on_mount(self) -> None:
+        self._find("")
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "backspace":
+            self._find(self._typed[:-1])
+        elif event.is_printable and event.character:
+            event.stop()
+            self._find(self._typed + event.character.casefold())
+
     def on_table_highlighted(self, event: Table.Highlighted) -> None:
+        self._find("")
         self.query_one(".dialog-about", Static).update(self._about(event.row))
 
     def on_table_selected(self) -> None:
         self.action_accept()
 
     def action_accept(self) -> None:
-        self.close(self._options[self.query_one(Table).cursor][0])
+        if self._is_found:
+            self.close(self._options[self.query_one(Table).cursor][0])
+
+    def _find(self, typed: str) -> None:
+        names = [name.casefold() for name, _ in self._options]
+        found = [name for name in names if typed in name]
+        self._typed, self._is_found = typed, bool(found)
+        if typed and found:
+            row = names.index(min(found, key=lambda name: (name != typed, not name.startswith(typed))))
+            self.query_one(Table).move_to(row)
+            self.query_one(".dialog-about", Static).update(self._about(row))
+        said = plain(typed, "bold") if found else plain(f"✗ No name has “{typed}”", "$error")
+        self.query_one(".dialog").border_subtitle = said or plain("Type a name to go to it", "$muted")
 
     def _about(self, row: int) -> Content:
         return plain(self._options[row][1] or self._note)

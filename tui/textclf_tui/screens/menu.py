@@ -102,10 +102,12 @@ class FindDialog(MenuDialog[str]):
         values = [entry.value for entry in self._entries]
         self.menu.offer(self._entries, values.index(self._current) if self._current in values else 0)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        typed = event.value.casefold()
+    def matching(self, typed: str) -> list[Entry]:
         found = [entry for entry in self._entries if typed in entry.name.casefold()]
-        self.menu.offer(sorted(found, key=lambda entry: not entry.name.casefold().startswith(typed)))
+        return sorted(found, key=lambda entry: not entry.name.casefold().startswith(typed))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self.menu.offer(self.matching(event.value.casefold()))
 
     def action_accept(self) -> None:
         if self.menu.selected:

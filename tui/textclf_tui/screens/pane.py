@@ -15,10 +15,8 @@ class Pane(Container, can_focus=True):
     """One tab's content. Its `BINDINGS`, and those of its focused widget, fill the key bar and the help.
 
     A binding's description is its name in the key bar, and its tooltip is its line in the help.
-    The app keeps these keys: 1 to 6, F1 to F7, t, y, q, E, ?, its ctrl keys, and escape unless it is bound.
+    The app keeps 1 to 6, F1 to F7, t, y, q, E, O, ?, its ctrl keys, and escape unless it is bound.
     """
-
-    keys_in_order = False  # Finish each key's work before the next key is read: see `key_order`.
 
     @property
     def workbench(self) -> "Workbench":
@@ -27,8 +25,9 @@ class Pane(Container, can_focus=True):
     def show_run(self, run: OpenRun | None) -> None:
         """Called when the pane comes into view, and while it is in view, whenever the open run changes."""
 
-    async def ready_for_key(self) -> None:
-        """With `keys_in_order`, the next key waits for this."""
+    def holds_keys(self) -> bool:
+        """Whether the next key should wait a moment, since what it is meant for is about to appear."""
+        return False
 
     def session_at_hand(self) -> Session | None:
         """The one to export, or whose path to copy."""

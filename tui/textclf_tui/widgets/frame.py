@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from textclf_tui.open_run import OpenRun
 from textclf_tui.widgets.lines import LineView
-from textclf_tui.widgets.run_text import run_status
+from textclf_tui.widgets.run_text import run_status, state_badge
 from textclf_tui.widgets.text import centred, clickable, fitted, key_hint
 
 GAP = Content("  ")
@@ -36,6 +36,7 @@ class TabBar(LineView):
         self._tabs = tabs
         self.active = ""
         self.run: OpenRun | None = None
+        self.elsewhere = 0  # Runs that other processes are training.
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
@@ -56,7 +57,25 @@ class TabBar(LineView):
             line += clickable(tab, f"app.show_tab({name!r})")
         room = width - line.cell_length - 1
         status = run_status(self.run.session.name, self.run.view, room - 1) if self.run else Content()
+        if self.elsewhere and not self.run:
+            words = f"{self.elsewhere} running" + " in the background" * roomy
+            status = clickable(state_badge("running", words), "app.show_tab('sessions')")
         return [line + fitted(status, room, "right")]
+
+
+class WarningBar(LineView):
+    """A row under the tabs, which is there only while it has something to say."""
+
+    DEFAULT_CSS = "WarningBar { height: 1; display: none; }"
+    _words = _remedy = Content()
+
+    def show(self, words: Content, remedy: Content) -> None:
+        self._words, self._remedy, self.display = words, remedy, bool(words)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        words = self._words.truncate(width - self._remedy.cell_length - 4, ellipsis=True)
+        return [Content.assemble(" ", words, GAP, self._remedy)]
 
 
 class KeyBar(LineView):

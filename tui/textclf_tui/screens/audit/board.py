@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 
-from textclf.data.reading import counted
+from textclf.data.reading import clip, counted
 from textclf_tui.screens.audit.auditor import Auditor
 from textclf_tui.screens.audit.detail import Detail
 from textclf_tui.screens.audit.lists import LISTS, ListBar
@@ -74,11 +73,13 @@ class Board(Pane):
     def entered(self) -> None:
         self.picker.action_close()
         self.auditor.follow()
+        if self.auditor.dataset is None:
+            self.renew()
 
-    async def ready_for_key(self) -> None:
+    def holds_keys(self) -> bool:
         """Keys that follow a search are meant for the rows that it finds."""
-        while self.search.running and not self.search.field.has_focus:
-            await asyncio.sleep(0.01)
+        is_opening = self.review is None and bool(self.auditor.progress)
+        return is_opening or (self.search.running and not self.search.field.has_focus)
 
     def text_to_copy(self) -> str:
         return row.text if (row := self.detail.row_text.row) else ""
@@ -170,11 +171,13 @@ class Board(Pane):
         kind, worklist = LISTS[self.showing], self.table.worklist
         about, keys = kind.about, []
         if worklist and self.showing == "wrong":
-            about = f"about {worklist.left:,} of {counted(int(worklist.open.sum()), 'suspect')}, {about}"
+            suspects = counted(int(worklist.open.sum()), "suspect")
+            about = f"about {worklist.left:,} of {suspects} {'is' if worklist.left == 1 else 'are'} wrong"
         elif worklist and self.showing == "search":
             about, keys = counted(worklist.left, "row"), [hint("L", "labels all"), hint("D", "drops all")]
         facts = [fact.stylize("not bold") for fact in (plain(about, "$foreground"), *keys) if fact]
-        return DOT.join([plain(kind.title), *facts])
+        data = [plain(clip(self.auditor.dataset.name, 24))] if self.auditor.dataset is not None else []
+        return DOT.join([*data, plain(kind.title), *facts])
 
     def _footnote(self) -> Content:
         if not (self.review and self.workbench.edits):
@@ -193,6 +196,8 @@ class Board(Pane):
     def _why_empty(self) -> Content:
         review, name, auditor = self.review, self.showing, self.auditor
         next_list = hint("→", "next list", "right")
+        if auditor.dataset is None and self.workbench.is_reading:
+            return plain("Reading the data…", "$muted")
         if auditor.dataset is None:
             return hinted("No data is open yet.", key_hint("1", "choose the data", "app.show_tab('data')"))
         if review and name == "search" and name not in review.lists:

@@ -53,7 +53,6 @@ class AuditScreen(Board):
         Binding("n", "notices", "Notices", show=False, tooltip="Show the audit's notices"),
         Binding("escape", "back", "Back", tooltip="Leave the zoom, or clear the search"),
     ]
-    keys_in_order = True
 
     def __init__(self) -> None:
         super().__init__()

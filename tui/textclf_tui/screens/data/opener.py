@@ -12,6 +12,7 @@ from textclf import browsing, data, edits
 from textclf.data.source import Source
 from textclf.errors import TextclfError
 from textclf.settings import choose_options
+from textclf_tui.display import shown
 from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens.data.reading_dialog import ReadingDialog, UnreadableDialog
 from textclf_tui.screens.menu import Entry, FindDialog
@@ -32,6 +33,7 @@ class Opener:
         self._first_rows: Browser | None = None
         self._split_by: object = None
         self._last_tried: Source | None = None
+        self._whole_is_chosen = self._loading_is_chosen = False
         self.loading: Source | None = None
 
     @property
@@ -42,8 +44,14 @@ class Opener:
     def source(self) -> Source | None:
         return self.loading or (self._whole and self._whole.dataset.source) or self._last_tried
 
-    def open(self, source: Source) -> None:
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the user asked for this data. The sample, or a session's, only stands in until they do."""
+        return self._loading_is_chosen if self.loading else self._whole_is_chosen
+
+    def open(self, source: Source, *, chosen: bool = True) -> None:
         self.loading = self._last_tried = source
+        self._loading_is_chosen = chosen
         self._first_rows = None
         self._workbench.use_dataset(None)
         self._changed()
@@ -76,7 +84,7 @@ class Opener:
         self._reading.start(partial(_every_row, source), self._loaded, self._failed)
 
     def _loaded(self, whole: Browser) -> None:
-        self._whole, self._split_by = whole, None
+        self._whole, self._split_by, self._whole_is_chosen = whole, None, self._loading_is_chosen
         self._settle()
         self.follow_settings()
 
@@ -110,7 +118,11 @@ class Opener:
     def _failed(self, error: TextclfError) -> None:
         source = self.loading
         self._give_up()
-        if source and isinstance(error, data.AmbiguousError):
+        if not self._loading_is_chosen:  # A dialog would take keys, over data that nobody asked for.
+            words = shown(f"The run's data cannot be read. {error.title}: {error.cause}")
+            self._workbench.clear_notifications()
+            self._workbench.notify(words, severity="warning", markup=False)
+        elif source and isinstance(error, data.AmbiguousError):
             self._ask(source, error)
         else:
             open_other = partial(self._pane.call_later, self._pane.run_action, "open")

@@ -15,6 +15,7 @@ from textclf.errors import TextclfError
 from textclf_tui.display import percent
 from textclf_tui.screens.data.cells import Colour, excerpt, steady
 from textclf_tui.screens.data.statistics import Statistics, waiting
+from textclf_tui.screens.dialogs import naming_fields
 from textclf_tui.widgets.bars import Bar, Bars
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.prose import Prose, wrapped
@@ -172,7 +173,7 @@ class ReadingPanel(Prose):
         roles = [fact for fact in facts if fact[0] in ("Text", "Label", "Task")]
         rest = sorted((fact for fact in facts if fact not in roles), key=lambda fact: fact[0] == "Columns")
         splits = [(name.title(), f"{rows:,}") for name, rows in self.browser.split_counts.items()]
-        notices = notice_lines(notices_of(self.browser), width)
+        notices = notice_lines(notices_of(self.browser), width, "Press r for that field.")
         return Content("\n").join(
             [*_fact_lines(roles, width), *notices, *_fact_lines(splits, width), *_fact_lines(rest, width)]
         )
@@ -189,11 +190,11 @@ def _fact_lines(facts: Sequence[tuple[str, str]], width: int) -> list[Content]:
     return lines
 
 
-def notice_lines(notices: Sequence[str], width: int) -> list[Content]:
+def notice_lines(notices: Sequence[str], width: int, where: str) -> list[Content]:
     return [
         Content.assemble(("  " if place else "! ", "bold $warning"), line)
         for notice in notices
-        for place, line in enumerate(wrapped(Content(steady(notice)), width - 2))
+        for place, line in enumerate(wrapped(Content(steady(naming_fields(notice, where))), width - 2))
     ]
 
 

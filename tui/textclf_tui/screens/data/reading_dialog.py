@@ -26,7 +26,7 @@ from textclf_tui.screens.data.captions import source_name
 from textclf_tui.screens.data.cells import Colour, excerpt, label_cell
 from textclf_tui.screens.data.option_field import OptionField
 from textclf_tui.screens.data.panels import notice_lines
-from textclf_tui.screens.dialogs import Dialog, ErrorDialog, button
+from textclf_tui.screens.dialogs import Dialog, ErrorDialog, button, field_title, naming_fields
 from textclf_tui.widgets.prose import Prose
 from textclf_tui.widgets.text import fitted, plain
 
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 SMALL_BYTES = 8 * 2**20
 TYPING_PAUSE_SECONDS = 0.15
 PREVIEWED_ROWS = 40
+ABOVE = "That field is above."
 
 
 class Preview(Prose):
@@ -60,7 +61,7 @@ class Preview(Prose):
         if self.outcome is None:
             return plain("Reading the first rows…", "$muted")
         if isinstance(self.outcome, TextclfError):
-            return plain(f"✗ {self.outcome}", "$error")
+            return plain(f"✗ {naming_fields(str(self.outcome), ABOVE)}", "$error")
         browser, width = self.outcome, self.size.width - 1
         rows = range(min(len(browser.dataset), PREVIEWED_ROWS))
         labels = [label_cell(browser, row, self._colour) for row in rows]
@@ -70,7 +71,7 @@ class Preview(Prose):
             for row, label in zip(rows, labels, strict=True)
         ]
         # A few rows come first, so that many notices cannot push them all out of sight.
-        notices = notice_lines(browser.dataset.notices, width)
+        notices = notice_lines(browser.dataset.notices, width, ABOVE)
         first = max(self.size.height - len(notices), 2)
         return Content("\n").join([*lines[:first], *notices, *lines[first:]])
 
@@ -99,7 +100,7 @@ class ReadingDialog(Dialog[Source]):
             for column in (names[:half], names[half:]):
                 with Grid():
                     for name in column:
-                        yield Static(name.replace("_", " ").capitalize())
+                        yield Static(field_title(name))
                         yield self.fields[name]
         yield self._help
         yield self.preview

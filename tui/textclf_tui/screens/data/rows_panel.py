@@ -51,6 +51,10 @@ class RowsPanel(Vertical):
             yield self._chips
         yield self.table
 
+    @property
+    def is_selecting(self) -> bool:
+        return self._selecting.running
+
     def show(self, browser: Browser | None, empty: Content) -> None:
         """Another reading of the same source keeps the query and the selected row."""
         before, self._browser = self._browser, browser

@@ -31,8 +31,7 @@ NOTHING_OPEN = hinted("No data is open.", key_hint("o", "Open data", "app.simula
 
 class DataScreen(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
-        # Priority moves the focus before the next key is read, however fast it follows.
-        Binding("slash", "search", "Search", show=False, priority=True, tooltip="Search as you type"),
+        Binding("slash", "search", "Search", show=False, tooltip="Search as you type"),
         Binding("escape", "back", "Back", tooltip="Leave the zoom, cancel reading, or clear the filters"),
         Binding("o", "open", "Open", tooltip="Open files, a folder, a built-in set or a Hub set"),
         Binding("r", "reading", "Reading", tooltip="Change how the data is read"),
@@ -51,7 +50,7 @@ class DataScreen(Pane):
 
     def __init__(self, source: Source | None) -> None:
         super().__init__()
-        self._first_source = source or captions.SAMPLE
+        self._first_source = source
         self._browser: Browser | None = None
         self._statistics: Statistics | None = None
         self._zoomed: Widget | None = None
@@ -72,11 +71,15 @@ class DataScreen(Pane):
         self._arrange()
         self.watch(self.workbench, "settings", self._follow_settings, init=False)
         self.watch(self.workbench, "edits", self._caption, init=False)
-        self.call_after_refresh(self.opener.open, self._first_source)
+        self.call_after_refresh(self._open_first)
 
     def entered(self) -> None:
         self._follow_settings()
         self._focus_main()
+
+    def holds_keys(self) -> bool:
+        """Keys that follow a search are meant for the rows that it finds."""
+        return self.rows.is_selecting and not self._searching
 
     def text_to_copy(self) -> str:
         return self.row_text.row.text if self.row_text.row else ""
@@ -175,6 +178,10 @@ class DataScreen(Pane):
     @property
     def _searching(self) -> bool:
         return self.rows.field.has_focus
+
+    def _open_first(self) -> None:
+        if not self.opener.source:
+            self.opener.open(self._first_source or captions.SAMPLE, chosen=self._first_source is not None)
 
     def _opened(self) -> None:
         before, browser = self._browser, self.opener.browser

@@ -51,6 +51,7 @@ class SessionsScreen(Pane):
         super().__init__()
         self._table = SessionTable(lambda session: self.workbench.runs.is_open(session))
         self._preview, self._listing = SessionPreview(), LatestJob(self, in_turn=True)
+        self._is_refreshing = False
         self._folder_version: int | None = None
         self._wanted: Session | None = None  # Where the cursor goes once the list has been read.
         self._compare_view: CompareView | None = None  # Made when it is first wanted.
@@ -80,13 +81,18 @@ class SessionsScreen(Pane):
     def show_run(self, run: OpenRun | None) -> None:
         self._table.redraw()
 
+    def holds_keys(self) -> bool:
+        """Not for the readings that only keep the list fresh."""
+        return self._listing.running and not self._is_refreshing
+
     def session_at_hand(self) -> Session | None:
         return self.selected.session if self.selected and not self.comparison else None
 
     def text_to_copy(self) -> str:
         return self.comparison.text_to_copy() if self.comparison else super().text_to_copy()
 
-    def reload(self) -> None:
+    def reload(self, *, refreshing: bool = False) -> None:
+        self._is_refreshing = refreshing
         store, self._folder_version = self.workbench.store, self._version_now()
         self._listing.start(lambda _: store.listings(), self._show_listings, self.workbench.show_error)
 
@@ -233,7 +239,7 @@ class SessionsScreen(Pane):
         changing = any(listing.status.state in ACTIVE_STATES for listing in self._table.listings)
         idle = self.display and not (self.comparison or self._listing.running)
         if idle and (changing or self._version_now() != self._folder_version):
-            self.reload()
+            self.reload(refreshing=True)
 
     def _show_listings(self, listings: list[Listing]) -> None:
         self._table.show_listings(listings, self._wanted)

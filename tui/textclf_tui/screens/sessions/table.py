@@ -47,9 +47,10 @@ class SessionTable(Table):
     def _listing_cells(self, listing: Listing) -> list[Cell]:
         status, is_open = listing.status, self._is_open(listing.session)
         split = plain("v" if status.split == "validation" else " ", "$muted")
-        name = plain(f"▸ {listing.session.name}", "bold $primary") if is_open else plain(listing.session.name)
+        mark = plain("◆" if listing.session.path in self.marked else " ", "$accent")
+        name = plain(f"{'▸' if is_open else ' '} {listing.session.name}", "bold $primary" * is_open)
         return [
-            plain("◆ ", "$accent") + name if listing.session.path in self.marked else name,
+            mark + name,
             state_badge(status.state, "damaged" if listing.problem else ""),
             listing.data_name,
             listing.model,
@@ -63,10 +64,10 @@ class SessionTable(Table):
 
 
 def _columns(listings: list[Listing]) -> list[Column]:
-    name = max(widest(listing.session.name for listing in listings) + 2, 8)
+    name = max(widest(listing.session.name for listing in listings) + 3, 8)
     data = max(widest(listing.data_name for listing in listings), 4)
     return [
-        Column("name", min(name, 26), "left", most=min(name + 4, 60)),
+        Column("   name", min(name, 27), "left", most=min(name + 4, 60)),
         Column(
             "state", max(len(listing.status.state) for listing in listings) + 2 if listings else 5, "left"
         ),
