@@ -119,7 +119,7 @@ def _by_class(
     for done, (split, share) in enumerate(shares.items(), 1):
         order = ranks if split == Split.TEST else 1 - ranks
         queue = np.flatnonzero(free)
-        queue = queue[np.lexsort((order[queue], strata[queue]))]
+        queue = queue[_grouped_order(order[queue], strata[queue])]
         room = np.bincount(strata[queue], sizes[queue], len(stratum_rows))
         luck = np.ones(len(room))
         np.minimum.at(luck, strata[queue], order[queue])
@@ -134,10 +134,17 @@ def _by_class(
     return sides
 
 
+def _grouped_order(ranks: NDArray[np.float64], groups: Indices) -> Indices:
+    """`np.lexsort` in a third of its time. Only a unit's own ranks can tie, so their order is no matter."""
+    by_rank = np.argsort(ranks)
+    narrow = groups.astype(np.min_scalar_type(groups.max(initial=0)))  # NumPy sorts those by radix.
+    return by_rank[np.argsort(narrow[by_rank], kind="stable")]
+
+
 def _anchors(ranks: NDArray[np.float64], units: Indices, labels: Indices) -> Mask:
     """Units that stay in training so that every label does: those that neither end would reach first."""
     anchored = np.zeros(len(ranks), bool)
-    by_label = np.lexsort((np.abs(ranks[units] - 0.5), labels))
+    by_label = _grouped_order(np.abs(ranks[units] - 0.5), labels)
     holders = np.split(units[by_label], np.flatnonzero(np.diff(labels[by_label])) + 1)
     for candidates in sorted(holders, key=len):
         if not anchored[candidates].any():

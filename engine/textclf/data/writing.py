@@ -1,25 +1,25 @@
 """Writing rows out, whole or not at all, and never over an input or into a session."""
 
 import bz2
-import csv
 import gzip
-import io
 import json
 import lzma
 import math
 import os
-import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from textclf.data.arrays import Strings, scalar, strings
 from textclf.data.files import split_name
 from textclf.data.formats.columnar import column_as_cells
 from textclf.data.job import explained
@@ -36,8 +36,9 @@ _COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".xz": partial(lzma.open, mode="wb"),
     ".zst": partial(pa.CompressedOutputStream, compression="zstd"),
 }
-_FORMULA = re.compile(r"[\t\r]|\s*[-+=@＝＋－＠]")
-_PLAIN_NUMBER = re.compile(r"\s*[-+]?(?:\d+(?:[.,]\d+)*\.?|\.\d+)(?:[eE][-+]?\d+)?%?\s*")
+_SPACE = r"[\s\v\p{Z}\x1c-\x1f\x85]*"
+_FORMULA = rf"^(?:[\t\r]|{_SPACE}[-+=@＝＋－＠])"
+_PLAIN_NUMBER = rf"^{_SPACE}[-+]?(?:\d+(?:[.,]\d+)*\.?|\.\d+)(?:[eE][-+]?\d+)?%?{_SPACE}$"
 
 
 class RowWriter:
@@ -124,27 +125,36 @@ def _refuse_inputs(target: Path, source: Source | None) -> None:
                 )
 
 
-def _as_text(cell: str | None) -> str | None:
-    """A leading apostrophe keeps a spreadsheet from running the cell."""
-    return f"'{cell}" if cell and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
-
-
-def _cells(column: Any) -> Iterable[str | None]:
-    cells: list[str | None] = column_as_cells(column).to_pylist()
-    return (
-        cells
-        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
-        else map(_as_text, cells)
-    )
-
-
 def _delimited(table: Any, delimiter: str, *, header: bool) -> bytes:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter=delimiter)
-    if header:
-        writer.writerow(map(_as_text, table.column_names))
-    writer.writerows(zip(*map(_cells, table.columns), strict=True))
-    return buffer.getvalue().encode()
+    """As Python's csv module writes it, at the speed of Arrow, whose own writer quotes every text."""
+    names = [_lines([strings([name]) for name in table.column_names], delimiter)] * header
+    return b"".join([*names, *(_lines(batch.columns, delimiter) for batch in table.to_batches())])
+
+
+def _lines(columns: list[Any], delimiter: str) -> bytes:
+    if not columns or not len(columns[0]):
+        return b""
+    cells = (_cells(column, delimiter, alone=len(columns) == 1) for column in columns)
+    lines = pc.binary_join_element_wise(*cells, scalar(delimiter))
+    _, offsets, content = _wrapped(lines, "", "\r\n").buffers()
+    return bytes(content[: np.frombuffer(offsets, np.int64)[len(lines)]])
+
+
+def _cells(column: Any, delimiter: str, *, alone: bool) -> Strings:
+    needing_quotes = f'["\\r\\n{delimiter}]' + "|^$" * alone  # An empty line would be no row.
+    cells = column_as_cells(column).fill_null(scalar(""))
+    is_number = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+    if not is_number and (formulas := pc.match_substring_regex(cells, _FORMULA)).true_count:
+        # A leading apostrophe keeps a spreadsheet from running the cell.
+        formulas = pc.and_not(formulas, pc.match_substring_regex(cells, _PLAIN_NUMBER))
+        cells = pc.if_else(formulas, _wrapped(cells, "'", ""), cells)
+    if (not is_number or alone) and (special := pc.match_substring_regex(cells, needing_quotes)).true_count:
+        cells = pc.if_else(special, _wrapped(pc.replace_substring(cells, '"', '""'), '"', '"'), cells)
+    return cells
+
+
+def _wrapped(cells: Strings, before: str, after: str) -> Strings:
+    return pc.binary_join_element_wise(scalar(before), cells, scalar(after), scalar(""))
 
 
 def _json_lines(table: Any) -> bytes:

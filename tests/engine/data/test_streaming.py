@@ -1,6 +1,8 @@
 import csv
+import io
 import json
 import os
+import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -127,3 +129,21 @@ def test_unwritable_outputs_are_explained(tmp_path):
         RowWriter(tmp_path / "out.docx")
     with pytest.raises(DataError, match="Cannot write"), RowWriter(tmp_path / "missing/out.csv"):
         pass
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_cells_are_written_as_the_csv_module_writes_them(tmp_path, seed):
+    rng = random.Random(seed)
+    pieces = ["a", "é", " ", '"', ",", "\t", "\r", "\n"]
+    width, (ending, delimiter) = rng.randint(1, 3), rng.choice([("csv", ","), ("tsv", "\t")])
+
+    def cell():
+        return rng.choice([None, "", "x" + "".join(rng.choices(pieces, k=4))])
+
+    rows, names = [[cell() for _ in range(width)] for _ in range(30)], [f'"{n},' for n in range(width)]
+    table = pa.table([pa.array(column, pa.string()) for column in zip(*rows, strict=True)], names=names)
+    with RowWriter(path := tmp_path / f"rows.{ending}") as writer:
+        for part in (table[:0], table[:7], table[7:]):
+            writer.write(part)
+    csv.writer(expected := io.StringIO(), delimiter=delimiter).writerows([names, *rows])
+    assert path.read_bytes().decode() == expected.getvalue()
