@@ -42,7 +42,7 @@ def evaluate(
 
     opened = open_session(session, sessions)
     given = None if data is None else given_data(data, labels, options)
-    return evaluate_session(opened, given, device, errors, true, predicted)
+    return evaluate_session(opened, SessionStore(sessions), given, device, errors, true, predicted)
 
 
 def threshold(

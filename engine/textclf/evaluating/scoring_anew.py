@@ -6,7 +6,7 @@ from textclf.analysis.metrics import score
 from textclf.data import Dataset, Source, Split, load
 from textclf.data.arrays import to_arrow
 from textclf.data.reading import counted, listing
-from textclf.edits.finding import with_class_edits
+from textclf.edits.finding import with_class_edits, with_edits
 from textclf.edits.records import EditLog
 from textclf.errors import DataError
 from textclf.evaluating.mistakes import ErrorQuery, SplitReview
@@ -15,14 +15,20 @@ from textclf.prediction import Predictor
 from textclf.sessions.result import Result, read_result
 from textclf.sessions.rows import ScoredRows, trained_hashes
 from textclf.sessions.session import Session
+from textclf.sessions.store import SessionStore
 
 
 def evaluate_on(
-    session: Session, data: Source | Dataset, device: str = "auto", errors: ErrorQuery | None = None
+    session: Session,
+    store: SessionStore,
+    data: Source | Dataset,
+    device: str = "auto",
+    errors: ErrorQuery | None = None,
 ) -> Result:
     """The session's result with `test` scored on `data`: its test split if it has one, else all of it."""
     predictor = Predictor(session, device=device)
     dataset = load(data, like=predictor.reading) if isinstance(data, Source) else data
+    edited = with_edits(dataset, store).edited
     dataset = with_class_edits(dataset, EditLog.parse(session.saved_edits(), session.name))
     notices = list(dataset.notices)
     chosen = dataset.labelled & (dataset.origin == Split.TEST)
@@ -49,6 +55,11 @@ def evaluate_on(
         notices.append(f"The model was trained on {trained:,} of these {counted(len(rows), 'row')}.")
     if warning := scores.warning():
         notices.append(warning)
+    if edited:
+        notices.append(
+            f"Rows are scored on their original labels, not with the edits in {edited.file}. "
+            "To score with those, write the data out with `edits --output`."
+        )
     thresholds = Thresholds(session).report(test=scored) if session.thresholds_file.exists() else None
     changes = {"test": scores, "test_original": None, "trained_rows": trained, "thresholds": thresholds}
     result = read_result(session).model_copy(update=changes | {"notices": notices})

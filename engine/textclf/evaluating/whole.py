@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from textclf.errors import SettingsError
-from textclf.sessions import Result, Session, read_result
+from textclf.sessions import Result, Session, SessionStore, read_result
 
 if TYPE_CHECKING:
     from textclf.data import Dataset, Source
@@ -13,6 +13,7 @@ USUAL_ERRORS = 20
 
 def evaluate_session(
     session: Session,
+    store: SessionStore,
     data: "Source | Dataset | None" = None,
     device: str = "auto",
     errors: int | None = None,
@@ -30,6 +31,6 @@ def evaluate_session(
     if data is not None:
         from textclf.evaluating.scoring_anew import evaluate_on
 
-        return evaluate_on(session, data, device, query)
+        return evaluate_on(session, store, data, device, query)
     result = read_result(session)
     return query.added_to_saved(result, session) if query else result

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from textclf.exporting.formats import FORMATS
 from textclf.exporting.job import ExportError
 from textclf.sessions.files import naming
-from textclf.sessions.session import MANIFEST, RECEIPT, Session
+from textclf.sessions.session import RECEIPT, Session
+from textclf.sessions.store import is_session
 
 _ELSEWHERE = "Choose another output."
 
@@ -76,7 +77,7 @@ class Destination:
     def _require_free(self) -> None:
         path = self.path
         for folder in (path, *path.parents):
-            if _is_session(folder) and not (folder == path and (folder / RECEIPT).exists()):
+            if is_session(folder) and not (folder == path and (folder / RECEIPT).exists()):
                 raise ExportError("The output is in a session", str(folder), _ELSEWHERE)
         if not path.exists():
             return
@@ -98,13 +99,6 @@ class Destination:
             raise OutputExistsError(
                 "The output exists", str(path), "Choose another, or replace it with --force."
             )
-
-
-def _is_session(folder: Path) -> bool:
-    """Other programs have a session.json too, so it takes a second sign."""
-    session = Session(folder)
-    found = os.path.exists  # It says False where pathlib would raise.
-    return found(folder / MANIFEST) and (found(session.status_file) or found(session.checkpoint_file))
 
 
 def _inputs(session: Session) -> list[Path]:

@@ -18,8 +18,7 @@ from textclf_tui.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from textclf.data import Dataset
-    from textclf.sessions import Session, SessionStore
+    from textclf.sessions import SessionStore
 
 
 @click.command(cls=DataCommand, epilog="Example: textclf-tui evaluate latest last-week.csv --errors 10")
@@ -47,26 +46,9 @@ def evaluate(
     from textclf_tui.cli.report import print_result
 
     opened = store.open(session, finished=True)
-    dataset, notices = _read(source, opened, store) if source else (None, [])
-    result = evaluate_session(opened, dataset, device or "auto", errors, true, predicted)
-    result = result.model_copy(update={"notices": [*result.notices, *notices]})
+    result = evaluate_session(opened, store, source, device or "auto", errors, true, predicted)
     if not result.validation:
         cause = f"{opened.name} is {result.state}, with no epoch done"
         raise SessionError("No scores", cause, result.error or "")
     print_notices(*result.notices)
     print_result(result, as_json, as_given(source) if source else None)
-
-
-def _read(source: Source, session: "Session", store: "SessionStore") -> tuple["Dataset", list[str]]:
-    """The data with its own labels, and a notice if edits are kept for it."""
-    from textclf.data import load
-    from textclf.edits import with_edits
-    from textclf.sessions.checkpoint import read_card
-
-    dataset = load(source, like=read_card(session).reading)
-    if not (edited := with_edits(dataset, store).edited):
-        return dataset, []
-    return dataset, [
-        f"Rows are scored on their original labels, not with the edits in {edited.file}. "
-        "To score with those, write the data out with `edits --output`."
-    ]
