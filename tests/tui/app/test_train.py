@@ -1,6 +1,12 @@
 import json
+from types import SimpleNamespace
 
+import textclf
+from textclf.sessions.events import PauseChanged, Phase, Queued, Resumed
+from textclf.sessions.files import append_record
+from textclf.sessions.liveness import RunLock
 from textclf.settings import RECIPES
+from textclf_tui.screens.train import progress
 from textclf_tui.screens.train.choices import PRESETS
 from topics import write_rows
 from tui.app.driving import LARGE, using
@@ -129,9 +135,40 @@ async def test_charts_can_do_without_braille_and_scores_can_be_copied(store, sav
         assert json.loads(user.app.clipboard)["accuracy"] == user.view.test.accuracy
 
 
-async def test_someone_who_came_for_a_session_does_not_train_on_the_sample_by_accident(store, saved):
-    async with using(store, session=saved()) as user:
-        await user.sees("✓ finished")
-        await user.press("t")
-        await user.sees("Open data with o", "720 rows")
-        assert not user.app.runs.trainer.busy and len(store.listings()) == 1
+async def test_a_linear_model_keeps_its_last_epoch_and_says_that_it_was_refitted(store, topics_csv):
+    textclf.train(topics_csv, sessions=store.root, name="linear", threads=1)
+    async with using(store, topics_csv, size=LARGE) as user:
+        await user.open(store.open("linear"), "train")
+        last, rows = user.view.epochs[-1].epoch, user.view.data.rows
+        learned = rows["train"] + rows["validation"]
+        await user.sees(f"{last} ◆ kept", f"kept epoch {last}", f"refitted with validation: {learned} rows")
+        assert "◆ best" not in user.screen
+        await user.press("4", *"parcel", "ctrl+o", "ctrl+o")
+        await user.sees(f"among {learned} training and validation rows")
+
+
+async def test_changed_settings_are_listed_by_the_button_and_reset_together(store):
+    async with using(store) as user:
+        await user.choose(model="cnn", class_weights="true", seed=5)
+        await user.sees("2 changed: class_weights=true seed=5")
+        await user.press("R")
+        await user.until(lambda: user.app.settings.chosen() == {"model": "cnn"})
+        assert "changed:" not in user.screen
+
+
+async def test_a_continued_run_prepares_from_nothing_and_its_clock_goes_on(store, saved, monkeypatch):
+    session = saved()
+    lock, preparing = RunLock(session.lock_file), Phase(name="Preparing")
+    for event in (Queued(), Resumed(step=10_000), preparing):
+        append_record(session.events_file, event)
+    clock = SimpleNamespace(time=lambda: preparing.time)
+    monkeypatch.setattr(progress, "time", clock)
+    async with using(store) as user:
+        await user.open(session, "train")
+        await user.sees("● preparing", " 0%", "time left –")
+        clock.time = lambda: preparing.time + 7200
+        await user.sees("elapsed 2h")
+        append_record(session.events_file, PauseChanged(paused=True))
+        await user.sees("‖ paused")
+        assert "elapsed 2h" not in user.screen
+    lock.release()

@@ -1,4 +1,10 @@
-from textclf.tuning import Board
+import pytest
+
+from textclf.sessions.files import append_record
+from textclf.sessions.session import SEARCH_LOG
+from textclf.tuning import Board, Trial
+from textclf.tuning.board import Standing
+from textclf_tui.wording.searches import passed_over_text
 from topics import topic_rows, write_rows
 from tui.app.driving import LARGE, using
 
@@ -67,3 +73,34 @@ async def test_the_positive_class_is_chosen_among_the_classes(store, tmp_path):
         await user.until(lambda: user.app.settings.positive == "auto")
         await user.press("right")
         await user.until(lambda: user.app.settings.positive is None)
+
+
+def won_by_trial_2(session, other):
+    session.trials_folder.mkdir()
+    winner = Trial(number=2, model="cnn", settings={}, state="finished", score=0.9108)
+    for record in (other, winner, Standing(state="finished", budget=60, leader=2)):
+        append_record(session.trials_folder / SEARCH_LOG, record)
+    return Board(session)
+
+
+@pytest.mark.parametrize(
+    ("number", "model", "state", "score", "reason"),
+    [
+        (3, "hybrid", "cut", 0.95, "hybrid must finish to win"),
+        (3, "cnn", "finished", 0.95, "it left no time for its test"),
+        (1, "ngram", "finished", 0.95, "its model was not asked for"),
+        (3, "cnn", "cut", 0.9, ""),
+        (3, "cnn", "failed", None, ""),
+    ],
+)
+def test_a_better_score_that_lost_has_its_reason(saved, number, model, state, score, reason):
+    trial = Trial(number=number, model=model, settings={}, state=state, score=score)
+    assert passed_over_text(won_by_trial_2(saved(), trial), trial).partition("but ")[2] == reason
+
+
+async def test_the_leaderboard_says_why_a_better_score_lost(store, saved):
+    session = saved()
+    won_by_trial_2(session, Trial(number=3, model="cnn", settings={}, state="cut", score=0.9133))
+    async with using(store, session=session) as user:
+        await user.click("Leaderboard")
+        await user.sees("91.33%", "Trial 3 scored better, but one cut short must lead by 0.50")

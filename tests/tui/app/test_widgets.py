@@ -69,6 +69,7 @@ async def test_progress_shows_the_gpu_and_the_vectors(store):
     view = RunView(
         state="running",
         data=DataReady(name="", task="binary", labels=[], positive="", rows={"train": 9}),
+        phase="Training",
         started=Started(
             settings={},
             device="",

@@ -8,6 +8,7 @@ from textclf.sessions import RunView
 from textclf.sessions.events import ACTIVE_STATES
 from textclf_tui.display import decimal, percent
 from textclf_tui.widgets.chart import Chart, Point, Range, Series, share_tick
+from textclf_tui.wording.runs import kept_word
 
 TRAIN, VALIDATION = "$primary", "$accent"
 USUAL_SHARE = 0.97  # The axes make room for this share of the training points, so a spike flattens nothing.
@@ -37,7 +38,7 @@ class RunChart(Chart):
             worded(train[-1] if train else None),
             ("  ● validation ", VALIDATION),
             worded(validation[-1] if validation else None),
-            ("  ◆ best" if best and self.size.width > 44 else "", "$success"),
+            (f"  ◆ {kept_word(view)}" if best and self.size.width > 44 else "", "$success"),
         )
         series = [
             Series(curve, TRAIN),

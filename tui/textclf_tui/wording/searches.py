@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from textclf.settings import as_typed
-from textclf.tuning.board import Board, Trial
+from textclf.settings import MODELS, as_typed
+from textclf.tuning.board import Board, Trial, merit
+from textclf.tuning.ranking import CLEAR_GAP
 from textclf_tui.display import MISSING, duration
 
 _IN_PERCENT = ("accuracy", "macro_f1")
@@ -19,8 +20,28 @@ def gain_text(board: Board, trial: Trial) -> str:
     default = board.trials.get(1)
     if not default or trial.number == 1 or trial.score is None or default.score is None:
         return ""
-    gain = trial.score - default.score
-    return f"{100 * gain:+.2f}" if board.standing.metric in _IN_PERCENT else f"{gain:+.4f}"
+    return _gap_text(board, trial.score - default.score)
+
+
+def passed_over_text(board: Board, trial: Trial) -> str:
+    """Why a trial that scores better than the leader does not lead. Empty for any other."""
+    metric, leader = board.standing.metric, board.leader
+    lead = merit(metric, trial.score) - merit(metric, leader.score) if leader else 0
+    if trial.state == "running" or not lead > 0:
+        return ""
+    if trial.state in ("failed", "pruned"):
+        reason = "it failed" if trial.state == "failed" else "it was pruned"
+    elif trial.number == 1:
+        reason = "its model was not asked for"
+    elif trial.state == "cut" and "torch" not in MODELS[trial.model].traits:
+        reason = f"{trial.model} must finish to win"
+    elif trial.state == "cut" and lead <= CLEAR_GAP:
+        reason = f"one cut short must lead by {_gap_text(board, CLEAR_GAP).lstrip('+')}"
+    elif board.is_live and board.current is None and trial.number == max(board.trials):
+        return ""  # Its test is being timed, and it may yet lead.
+    else:
+        reason = "it left no time for its test"
+    return f"Trial {trial.number} scored better, but {reason}"
 
 
 def state_text(board: Board, trial: Trial) -> str:
@@ -45,3 +66,7 @@ def activity_text(board: Board) -> str:
 
 def clock_text(board: Board) -> str:
     return f"{duration(board.seconds)} of {duration(board.standing.budget)}"
+
+
+def _gap_text(board: Board, gap: float) -> str:
+    return f"{100 * gap:+.2f}" if board.standing.metric in _IN_PERCENT else f"{gap:+.4f}"

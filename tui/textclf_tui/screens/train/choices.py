@@ -48,6 +48,10 @@ class Choices:
         self.settings = _settings(preset, changes)
         self.preset, self.changes, self.name = preset, changes, None
 
+    def reset(self) -> None:
+        """The model and the name stay."""
+        self.settings, self.changes = _settings(self.preset, {}), {}
+
     def value(self, field: SettingInfo) -> str:
         own = {"model": self.preset, "name": self.name or NAME.default}
         return (own | self.changes).get(field.name, field.default)

@@ -16,7 +16,10 @@ from textclf.settings import RECIPES, SettingInfo, Settings
 from textclf_tui.screens.dialogs import ErrorDialog, OptionDialog, TextDialog, button
 from textclf_tui.screens.train.choices import NAME, PRESETS, Choices
 from textclf_tui.widgets.table import Cell, Column, Table
-from textclf_tui.widgets.text import plain
+from textclf_tui.widgets.text import key_hint, plain
+from textclf_tui.wording.searches import settings_text
+
+RESET_HINT = key_hint("R", "resets", "app.simulate_key('R')")
 
 
 class SettingsTable(Table):
@@ -34,6 +37,9 @@ class SettingsForm(Vertical):
         ),
         Binding("right", "cycle(1)", "Next value", tooltip="Take a setting's next choice", show=False),
         Binding("delete,backspace", "reset", "Reset", tooltip="Put the setting back to its default"),
+        Binding(
+            "R", "reset_all", "Reset all", tooltip="Put all of this model's settings back to their defaults"
+        ),
     ]
 
     @dataclass
@@ -46,7 +52,7 @@ class SettingsForm(Vertical):
         self.choices = Choices()
         self.table = SettingsTable([Column("", 18, "left"), Column("", 10, "left", most=200)])
         self._description = Static(id="setting-description")
-        self._plan = Static(id="run-plan")
+        self._changes, self._plan = Static(id="changes"), Static(id="run-plan")
 
     @property
     def field(self) -> SettingInfo:
@@ -56,6 +62,7 @@ class SettingsForm(Vertical):
     def compose(self) -> ComposeResult:
         yield self.table
         yield self._description
+        yield self._changes
         with Vertical(id="launch"):
             yield self._plan
             buttons = (
@@ -126,6 +133,14 @@ class SettingsForm(Vertical):
     def action_reset(self) -> None:
         self._try(self.field.default)
 
+    def action_reset_all(self) -> None:
+        self.choices.reset()
+        self._show()
+        self.post_message(self.Changed(self.choices.settings))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "reset_all" or bool(self.choices.changes)
+
     def _try(self, value: str | None) -> None:
         try:
             if value is not None:
@@ -142,6 +157,11 @@ class SettingsForm(Vertical):
         self.table.rows = rows
         self.table.show(len(rows), self._cells)
         self._describe()
+        changes = self.choices.changes
+        self._changes.display = bool(changes)
+        listed = plain(f" {len(changes)} changed: ", "$muted") + plain(settings_text(changes), "bold $accent")
+        self._changes.update(RESET_HINT + listed)
+        self.refresh_bindings()
 
     def _cells(self, index: int) -> list[Cell]:
         row = self.table.rows[index]

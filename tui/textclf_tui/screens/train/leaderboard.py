@@ -26,6 +26,7 @@ from textclf_tui.wording.searches import (
     activity_text,
     clock_text,
     gain_text,
+    passed_over_text,
     score_text,
     settings_text,
     state_text,
@@ -109,7 +110,9 @@ class Leaderboard(Vertical):
         self._progress.redraw()
         set_titles(self._progress, plain(board.winner.name) + plain(" · search", "not bold $muted"))
         metric, trials = METRIC_NAMES[board.standing.metric], self._trials
-        set_titles(self.table, plain("Trials") + plain(f" · {len(trials):,}", "not bold $muted"))
+        passed_over = next(filter(None, (passed_over_text(board, trial) for trial in trials)), "")
+        title = plain("Trials") + plain(f" · {len(trials):,}", "not bold $muted")
+        set_titles(self.table, title, plain(passed_over))
         self.table.columns = [
             Column("#", len(str(len(trials)))),
             Column("model", max((len(trial.model) for trial in trials), default=0) or 5, "left"),
@@ -190,6 +193,8 @@ def _notes(board: Board, trial: Trial, command: str) -> Content:
     notes = []
     if trial.state == "failed":
         notes.append(plain(f"✗ {trial.note}", "$error"))
+    if passed_over := passed_over_text(board, trial):
+        notes.append(plain(f"! {passed_over}.", "$warning"))
     if trial is board.leader:
         notes += [plain(f"! {text}", "$warning") for text in board.standing.notices]
     return Content("\n").join([*notes, plain(command or settings_text(trial.settings))])

@@ -14,6 +14,7 @@ from textclf_tui.widgets.curves import AccuracyChart, LossChart
 from textclf_tui.widgets.run_text import METRIC_NAMES, metric_value
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import key_hint, plain, set_titles
+from textclf_tui.wording.runs import kept_word, refit_note
 from textclf_tui.wording.scores import headline_text
 
 EVALUATE = key_hint("3", "evaluate", "app.show_tab('evaluate')")
@@ -45,7 +46,8 @@ class RunMonitor(Vertical):
         view = run.view
         title = plain(run.session.name) + plain(f" · {run.model}", "not bold $muted")
         set_titles(self.progress, title, plain(view.started.device if view.started else ""))
-        self.progress.show(view)
+        events = run.timeline.events
+        self.progress.show(view, events[-1].time if run.is_live and events else None)
         for chart in self._charts:
             chart.show_run(view)
         self._show_epochs(view)
@@ -57,10 +59,10 @@ class RunMonitor(Vertical):
     def _show_epochs(self, view: RunView) -> None:
         metric = view.epochs[0].metric if view.epochs else "macro_f1"
         metric = "macro_f1" if metric in ("loss", "accuracy") else metric  # Those have columns already.
-        best, table = view.best, self._epochs
+        best, table, mark = view.best, self._epochs, f"◆ {kept_word(view)}"
         following = table.cursor >= table.count - 1
         table.columns = [
-            Column("epoch", len(f"{len(view.epochs)} ◆ best"), "left"),
+            Column("epoch", len(f"{len(view.epochs)} {mark}"), "left"),
             Column("train loss", 10, most=22, optional=2),
             Column("train acc", 9, most=22, optional=3),
             Column("val loss", 8, most=22, optional=1),
@@ -71,7 +73,7 @@ class RunMonitor(Vertical):
 
         def cells(epoch: EpochEnded) -> list[Cell]:
             texts = [
-                f"{epoch.epoch} ◆ best" if epoch is best else str(epoch.epoch),
+                f"{epoch.epoch} {mark}" if epoch is best else str(epoch.epoch),
                 decimal(epoch.train_loss),
                 percent(epoch.train_accuracy),
                 decimal(epoch.validation_loss),
@@ -107,4 +109,6 @@ def _notes(view: RunView, has_lost: bool) -> list[Content]:
         notes.append(plain("This trial lost, so its model was not kept.  ", "$muted") + AGAIN)
     elif view.state == "stopped":
         notes.append(plain("It can go on: c in Sessions.", "$muted"))
+    elif refitted := refit_note(view):
+        notes.append(plain(refitted, "$muted"))
     return notes + [plain(f"· {text}", "$muted") for text in reversed(view.notices) if text != warning]

@@ -1,27 +1,48 @@
 """How far a run has come, and how fast it goes."""
 
+import time
+from dataclasses import replace
+
 from textual.content import Content
 from textual.geometry import Size
 
 from textclf.sessions import RunView
 from textclf.sessions.events import EpochEnded, GpuLoad
+from textclf.tuning.shelf import LEADING
 from textclf_tui.display import MISSING, duration
 from textclf_tui.widgets.lines import LineView
 from textclf_tui.widgets.run_text import STATE_LOOKS, metric_value, run_badge, share_done
 from textclf_tui.widgets.text import fitted, meter, plain
+from textclf_tui.wording.runs import is_preparing, kept_word
 
 NAME_WIDTH = 15
 FACT_LINES = 2
 SHORT_METRICS = {"macro_f1": "F1", "accuracy": "acc", "roc_auc": "AUC", "average_precision": "AP"}
 GIGABYTE = 2**30
+TICK_SECONDS = 1.0
 
 
 class RunProgress(LineView, can_focus=True):
     view = RunView()
+    _silent_since: float | None = None
 
-    def show(self, view: RunView) -> None:
-        self.view = view
+    def on_mount(self) -> None:
+        self.set_interval(TICK_SECONDS, self._tick)
+
+    def show(self, view: RunView, last_event: float | None = None) -> None:
+        """The clock of a live run goes on from the time of its `last_event`."""
+        self.view = replace(view, started=None, progress=[]) if is_preparing(view) else view
+        self._silent_since = last_event if view.state == "running" and view.phase != LEADING else None
         self.redraw()
+
+    @property
+    def elapsed(self) -> float:
+        silence = 0 if self._silent_since is None else max(time.time() - self._silent_since, 0)
+        return self.view.seconds + silence
+
+    def _tick(self) -> None:
+        if self._silent_since is not None and self.is_on_screen:
+            self.redraw()
 
     def extent(self) -> Size:
         return Size(0, 2 + FACT_LINES + bool(self._gpu))
@@ -57,7 +78,8 @@ class RunProgress(LineView, can_focus=True):
             lines.append(_gpu_line(gpu, width))
         columns = 4 if width < 130 else 6
         each = (width - 6) // columns  # The rest goes to the last column, which holds the longest fact.
-        named = (Content.assemble((f"{name} ", "$muted"), (value, "bold")) for name, value in _facts(view))
+        figures = _facts(view, self.elapsed)
+        named = (Content.assemble((f"{name} ", "$muted"), (value, "bold")) for name, value in figures)
         facts = [fact.extend_right(max(each - fact.cell_length, 1)) for fact in named]
         rows = (facts[line * columns : (line + 1) * columns] for line in range(FACT_LINES))
         return lines + [Content.assemble("  ", *row) for row in rows]
@@ -81,15 +103,15 @@ def _gpu_line(gpu: GpuLoad, width: int) -> Content:
     )
 
 
-def _facts(view: RunView) -> list[tuple[str, str]]:
+def _facts(view: RunView, elapsed: float) -> list[tuple[str, str]]:
     """In order of importance, since a narrow screen shows only the first few."""
     left, best = view.seconds_left, view.best
     rate = view.rows_per_second if left is None else view.recent_rows_per_second
     facts = [
-        ("elapsed", duration(view.seconds)),
+        ("elapsed", duration(elapsed)),
         ("time left", MISSING if left is None else duration(left)),
         ("rows/s", f"{rate:,.0f}" if rate else MISSING),
-        ("best", _best_epoch(best) if best else MISSING),
+        (kept_word(view), _best_epoch(best) if best else MISSING),
     ]
     if (started := view.started) and view.data:
         if started.vector_coverage is not None:
