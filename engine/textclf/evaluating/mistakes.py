@@ -32,7 +32,7 @@ class SplitReview:
         card = read_card(session)
         if epoch not in (None, card.epoch):
             raise NoRowsError(
-                f"No rows of epoch {epoch}", f"only the best epoch's are kept, which is {card.epoch}"
+                f"No rows of epoch {epoch}", f"only those of the saved epoch are kept, which is {card.epoch}"
             )
         return cls(card.decision, kept_rows(session, split, card))
 
@@ -127,6 +127,17 @@ class Found:
 
     def first(self, count: int) -> list[JudgedRow]:
         return [self[place] for place in range(min(count, len(self)))]
+
+    def without_copies(self) -> tuple["Found", Indices]:
+        """The first of the rows that share a text and true labels, and how many rows each stands for."""
+        rows = self.review.rows
+        places: dict[tuple[str, bytes], list[int]] = {}
+        texts, truth = rows.texts.take(self.rows).to_pylist(), rows.truth.targets[self.rows]
+        for place, (text, true) in enumerate(zip(texts, truth, strict=True)):
+            places.setdefault((text, true.tobytes()), []).append(place)
+        first = [each[0] for each in places.values()]
+        distinct = Found(self.review, self.rows[first], self.about[first], self.confidences[first])
+        return distinct, np.array([len(each) for each in places.values()], dtype=np.int64)
 
 
 @dataclass(frozen=True)

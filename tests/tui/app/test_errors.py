@@ -1,5 +1,6 @@
 """From a score to its rows, its curves and its thresholds, in the Evaluate pane."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -89,8 +90,10 @@ async def test_another_epoch_gives_way_to_the_one_whose_rows_are_kept(store, rec
         await user.open(recorded(), "evaluate")
         await user.press("right_square_bracket", "right_square_bracket", "m")
         wrong = round((1 - user.view.best.validation.accuracy) * user.view.best.validation.rows)
-        await user.sees(f"Validation split · epoch {user.view.best.epoch}", "Rows are kept only")
-        await user.until(lambda: f"1 of {wrong}" in user.screen or user.app.clear_notifications())
+        await user.sees(
+            f"Validation split · epoch {user.view.best.epoch}", "Only the best epoch has its rows"
+        )
+        await user.sees(f"1 of {wrong}")
 
 
 async def test_a_threshold_is_moved_on_validation_saved_and_cleared(store, recorded):
@@ -103,12 +106,13 @@ async def test_a_threshold_is_moved_on_validation_saved_and_cleared(store, recor
         await user.press("left", "left")
         await user.sees("Validation split", "0.400", "0.600", "not saved", "● threshold")
         await user.press("escape")
-        await user.sees("changed but not saved")
+        await user.sees("changed but not saved", "Test split")
         await user.press("v", "w")
         await user.sees("Saved: predictions follow", "rows · saved")
         assert read_thresholds(session).thresholds == {"False": 0.6, "True": 0.4}
         await user.press("escape")
         await user.sees("without the saved thresholds")
+        assert "Saved: predictions" not in user.screen
         await user.press("v", "d")
         await user.sees("Clear the saved thresholds?")
         await user.press("d")
@@ -141,3 +145,44 @@ async def test_missing_rows_are_explained_and_unedited_labels_are_scored(store, 
         await user.sees(f"Unedited: accuracy {percent(result.validation.accuracy)}")
         await user.press("m")
         await user.sees("No test rows", "esc go back")
+
+
+def train_with_mistakes(store, wrong, multilabel=False):
+    """`wrong` are test rows that the topics' words contradict."""
+    rows = [(text, [label] if multilabel else label) for text, label in topic_rows()]
+    train, test = (store.root.with_name(f"{split}.jsonl") for split in ("train", "test"))
+    for file, pairs in ((train, rows), (test, wrong)):
+        file.write_text("".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in pairs))
+    textclf.train(train, test=test, sessions=store.root, name="run", threads=1)
+    return store.open("run")
+
+
+async def test_copies_share_a_line_and_still_add_up(store):
+    wrong = [("invoice refund", "login")] * 3 + [("invoice refund", "delivery"), ("parcel", "login")]
+    session = train_with_mistakes(store, wrong)
+    found, copies = SplitReview.of(session).find().without_copies()
+    lines = {(row.text, row.true): count for row, count in zip(found.first(9), copies, strict=True)}
+    assert lines == {row: wrong.count(row) for row in wrong}
+    async with using(store) as user:
+        await user.open(session, "evaluate")
+        await user.press("m")
+        await user.sees("×3", " of 5 ")
+        await user.press("end")
+        await user.sees("5 of 5 ")
+
+
+async def test_a_retried_miss_brings_its_labels_until_the_text_is_replaced(store):
+    session = train_with_mistakes(store, [("invoice refund", ["billing", "login"])], multilabel=True)
+    async with using(store) as user:
+        await user.open(session, "evaluate")
+        await user.press("m")
+        await user.sees("missed login")
+        await user.press("enter")
+        await user.sees("✓ true billing, login", "✓ ▸ billing", "✓   login", "toward login")
+        await user.press(*" payment")
+        pane = user.app.panes["predict"]
+        await user.until(lambda: pane.explanation.text == "invoice refund payment")
+        await user.sees("✓   login", "toward login")
+        await user.press("enter", *"invoice")
+        await user.sees("toward billing")
+        assert "✓ true" not in user.screen and "✓   login" not in user.screen

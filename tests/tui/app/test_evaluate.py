@@ -51,3 +51,11 @@ async def test_a_useless_model_is_called_out(store):
     async with using(store) as user:
         await user.open(store.open("latest"), "evaluate")
         await user.sees(f"! {user.view.test.warning()}")
+
+
+async def test_the_cursor_starts_afresh_on_other_labels(store, saved):
+    async with using(store, size=LARGE) as user:
+        await user.open(saved(), "evaluate")
+        await user.press("down", "right", "right")
+        await user.open(saved("binary"), "evaluate")
+        await user.sees("no → no", "▌no")

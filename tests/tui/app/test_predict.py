@@ -80,3 +80,12 @@ async def test_the_prompt_takes_only_the_start_of_an_enormous_text(store, saved)
         user.app.open_in_predict("invoice refund\n" * 4000)
         await user.sees("▸ billing")
         assert len(user.app.panes["predict"].prompt.question) == 50_000
+
+
+async def test_a_long_text_starts_at_its_top_and_takes_the_unused_rows(store, saved):
+    async with using(store) as user:
+        await user.open(saved(), "data")
+        user.app.open_in_predict("\n".join(f"invoice line {number}." for number in range(40)))
+        await user.sees("line 0.", "line 8.", "▸ billing", "delivery", "login", "Nothing has been kept")
+        await user.press("ctrl+l")
+        await user.sees("keep the text and its answer")

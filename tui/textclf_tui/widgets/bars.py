@@ -17,6 +17,7 @@ class Bar:
     value: str  # The number beside the bar.
     colour: str = "$primary"
     marked: bool = False  # Such as the answer among the classes.
+    ticked: bool = False  # Such as a row's true label.
 
 
 class Bars(LineView, can_focus=True):
@@ -30,6 +31,7 @@ class Bars(LineView, can_focus=True):
         self._label_width = widest(bar.label for bar in bars)
         self._value_width = max((len(bar.value) for bar in bars), default=0)
         self._any_marked = any(bar.marked for bar in bars)
+        self._any_ticked = any(bar.ticked for bar in bars)
         self.redraw()
 
     def allow_focus(self) -> bool:
@@ -49,7 +51,8 @@ class Bars(LineView, can_focus=True):
         """One line of a thin bar, or of a thick one that is built of `block`."""
         weight = "bold " if bar.marked else ""
         mark = ("▸ " if bar.marked else "  ") if self._any_marked else ""
-        room = width - len(mark) - self._value_width - 2
+        tick = ("✓ " if bar.ticked else "  ") if self._any_ticked else ""
+        room = width - len(tick + mark) - self._value_width - 2
         label_width = min(self._label_width, max(room * 3 // 5, room - 6))
         length = max(room - label_width, 0)
         if block is None:
@@ -58,8 +61,9 @@ class Bars(LineView, can_focus=True):
             filled = round(bar.share * length)
             drawn = Content.assemble((block * filled, bar.colour), (block * (length - filled), "$surface"))
             if block != "█":
-                return drawn.pad_left(len(mark) + label_width + 1)
+                return drawn.pad_left(len(tick + mark) + label_width + 1)
         return Content.assemble(
+            (tick, "bold $success"),
             (mark, bar.colour),
             fitted(plain(bar.label, weight + bar.colour), label_width),
             " ",

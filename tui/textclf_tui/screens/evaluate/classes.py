@@ -23,7 +23,7 @@ class ClassTable(Table):
         self.labels: list[str] = []  # In the order shown.
 
     def show_scores(self, scores: Scores, colour: Colour, *, multilabel: bool, worst_first: bool) -> None:
-        selected = self.labels[self.cursor] if self.labels else None
+        selected = self.labels[self.cursor] if set(self.labels) == set(scores.per_class) else None
         per_class, noun = scores.per_class, "label" if multilabel else "class"
         self.labels = list(per_class)
         if worst_first:
@@ -68,8 +68,7 @@ class ClassTable(Table):
         order = plain(" · lowest F1 first" if worst_first else "", "not bold $muted")
         set_titles(self, plain(f"Per {noun}") + order, _footnote(scores))
         self.show(len(self.labels), cells)
-        if selected in per_class:
-            self.move_to(self.labels.index(selected))
+        self.move_to(0 if selected is None else self.labels.index(selected))
 
 
 def _footnote(scores: Scores) -> Content:

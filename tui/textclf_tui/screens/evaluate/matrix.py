@@ -66,6 +66,8 @@ class ConfusionMatrix(LineView, can_focus=True):
     def show(self, scores: Scores, colour: Colour) -> None:
         if scores is self._scores:
             return
+        if list(scores.per_class) != self._labels:
+            self.cursor = Offset(0, 0)
         self._scores, self._colour, self._labels = scores, colour, list(scores.per_class)
         self._support = [each.support for each in scores.per_class.values()]
         self._counts = {(true, predicted): rows for true, predicted, rows in scores.confusion}

@@ -22,6 +22,7 @@ from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import hinted, plain, set_titles, widest
 
 if TYPE_CHECKING:
+    from textclf.data.arrays import Indices
     from textclf.evaluating.mistakes import Found, SplitReview
 
 Kind = Literal["mistakes", "false positives", "misses"]
@@ -74,7 +75,7 @@ class JudgedRows(Vertical):
 
     @dataclass
     class Opened(Message):
-        text: str
+        row: JudgedRow
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,7 +99,9 @@ class JudgedRows(Vertical):
         self._shown = source, asked
         self._show_message(plain("Reading the rows…", "$muted"))
         set_titles(self.table, asked.title(source.colour), Content())
-        self._job.start(lambda _: asked.find(source.review()), self._show_found, self._show_failure)
+        self._job.start(
+            lambda _: asked.find(source.review()).without_copies(), self._show_found, self._show_failure
+        )
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -106,7 +109,7 @@ class JudgedRows(Vertical):
 
     def action_open(self) -> None:
         if row := self.selected:
-            self.post_message(self.Opened(row.text))
+            self.post_message(self.Opened(row))
 
     def action_next_kind(self) -> None:
         if self._shown:
@@ -129,9 +132,10 @@ class JudgedRows(Vertical):
         self.table.show(0, lambda row: ())
         self._show_selected()
 
-    def _show_found(self, found: Found) -> None:
+    def _show_found(self, listed: tuple[Found, Indices]) -> None:
         assert self._shown
-        (source, wanted), self._found = self._shown, found
+        (source, wanted), (found, copies) = self._shown, listed
+        self._found, self._copies = found, copies
         multilabel, names = found.review.decision.problem.task == "multilabel", widest(found.review.labels)
         width = min(max(names, 9), max(self.size.width // 5, 9))
         if wanted.cell:
@@ -140,12 +144,15 @@ class JudgedRows(Vertical):
             between = [Column("mistake", width + 7, "left")]
         else:
             between = [Column("true", width, "left"), Column("predicted", width, "left")]
-        self.table.columns = [Column("sure", 6), *between, Column("text", 10, "left", most=1000)]
+        most = int(copies.max(initial=1))
+        counts = [Column("rows", max(len(f"×{most:,}"), 4))] if most > 1 else []
+        self.table.columns = [Column("sure", 6), *between, *counts, Column("text", 10, "left", most=1000)]
 
         def cells(place: int) -> list[Cell]:
             row = found[place]
             labels = [] if wanted.cell else _labels(row, source.colour)
-            return [percent(row.confidence), *labels, lambda width: plain(row.text[: 2 * width])]
+            times = [plain(f"×{copies[place]:,}" if copies[place] > 1 else "", "bold")] if counts else []
+            return [percent(row.confidence), *labels, *times, lambda width: plain(row.text[: 2 * width])]
 
         self.table.empty = hinted("There are no such rows.", BACK)
         self.table.show(len(found), cells)
@@ -157,7 +164,7 @@ class JudgedRows(Vertical):
         if row and self._shown:
             source, wanted = self._shown
             right = wanted.cell is not None and len(set(wanted.cell)) == 1
-            place = f"{self.table.cursor + 1:,} of {self.table.count:,}"
+            place = _place(self._copies, self.table.cursor)
             order = "least sure first" if right else "most confident mistake first"
             set_titles(self.table, wanted.title(source.colour), plain(f"{place} · {order}"))
             true, given = (named(labels, source.colour) for labels in (row.true, row.predicted))
@@ -169,6 +176,13 @@ class JudgedRows(Vertical):
         self._whole.content_shown = plain(row.text[:MOST_CHARACTERS] if row else "", multiline=True)
         self._whole.renew()
         self._whole.scroll_home(animate=False)
+
+
+def _place(copies: Indices, line: int) -> str:
+    """In rows, not lines, so that the total is that of the cell."""
+    before = copies[:line].sum()
+    last = f"–{before + copies[line]:,}" if copies[line] > 1 else ""
+    return f"{before + 1:,}{last} of {copies.sum():,}"
 
 
 def _labels(row: JudgedRow, colour: Colour) -> list[Content]:

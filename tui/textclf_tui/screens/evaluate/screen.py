@@ -26,6 +26,8 @@ from textclf_tui.screens.evaluate.trend import TrendChart
 from textclf_tui.screens.run_pane import RunPane, waiting_for_epoch
 from textclf_tui.widgets.table import Table
 from textclf_tui.widgets.text import plain
+from textclf_tui.wording.labels import label_names
+from textclf_tui.wording.runs import kept_word
 from textclf_tui.wording.scores import percent_range
 
 View = Literal["scores", "rows", "thresholds"]
@@ -33,7 +35,6 @@ MOST_MATRIX_CLASSES = 12  # With more, the most confused pairs lead.
 
 
 class EvaluateScreen(RunPane):
-    keys_in_order = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "Scores", tooltip="Go back to the scores"),
         Binding("m", "mistakes", "Mistakes", tooltip="List every mistake, the most confident first"),
@@ -62,6 +63,8 @@ class EvaluateScreen(RunPane):
         self._trend = TrendChart()
         self._run: OpenRun | None = None
         self._picked: str | None = None
+        self._adjusting = False  # Thresholds have moved, so validation is shown until their view is left.
+        self._remark = ""  # On entering the view that is shown.
         self._worst_first = False
         self._drawn: object = None
         self._view: View = "scores"
@@ -90,7 +93,7 @@ class EvaluateScreen(RunPane):
             self.chosen = None
             self.show_instead(waiting_for_epoch(run))
             return
-        self.chosen = chosen = choose(options, self._picked, run.view)
+        self.chosen = chosen = choose(options, "validation" if self._adjusting else self._picked, run.view)
         self.query_one(SplitBar).show(options, chosen)
         is_new = self._source is None
         if not self._source or self._source.scored.scores is not chosen.scores:
@@ -181,10 +184,11 @@ class EvaluateScreen(RunPane):
         self._list(Wanted(cell=self._matrix.pair))
 
     def on_judged_rows_opened(self, event: JudgedRows.Opened) -> None:
-        self.workbench.open_in_predict(event.text)
+        self.workbench.open_in_predict(event.row.text, label_names(event.row.true), event.row.about)
 
     def on_threshold_control_moved(self) -> None:
-        self._pick("best")
+        self._adjusting = True
+        self.show_run(self._run)
 
     def on_confusion_matrix_highlighted(self, event: ConfusionMatrix.Highlighted) -> None:
         if self.chosen:
@@ -207,20 +211,21 @@ class EvaluateScreen(RunPane):
         return scored_splits(self._run.view, with_rows=self._view != "scores") if self._run else []
 
     def _set_view(self, view: View) -> None:
-        self._view = view
+        self._view, self._adjusting, self._remark = view, False, ""
         self.set_class(view == "rows", "-rows")
         self.set_class(view == "thresholds", "-thresholds")
 
     def _enter(self, view: View) -> RowSource | None:
-        """Those views need rows, so any other epoch gives way to the best."""
+        """Those views need rows, so any other epoch gives way to the one that is kept."""
         if not (self._run and self.chosen and (best := self._run.view.best)):
             return None
-        if self.chosen.epoch != best.epoch:
-            self.notify(f"Rows are kept only for the best epoch, so this is epoch {best.epoch}.")
         if self._picked and self._picked.isdigit():
-            self._picked = "best"
+            self._picked = "validation"
         self._came_from = self.screen.focused
         self._set_view(view)
+        if self.chosen.epoch != best.epoch:
+            word = kept_word(self._run.view)
+            self._remark = f"Only the {word} epoch has its rows saved, so this is epoch {best.epoch}."
         self.show_run(self._run)
         return self._source
 
@@ -244,8 +249,10 @@ class EvaluateScreen(RunPane):
             lines.append(
                 plain("These scores are as trained, without the saved thresholds: v shows those.", "$muted")
             )
+        if self._view != "scores":
+            lines = [plain(self._remark, "$muted")] if self._remark else []
         remarks, text = self.query_one("#remarks", Static), Content("\n").join(lines)
-        remarks.display = bool(lines) and self._view == "scores"
+        remarks.display = bool(lines)
         if remarks.content != text:
             remarks.update(text)
 
@@ -253,7 +260,7 @@ class EvaluateScreen(RunPane):
         """Picking the newest epoch of a run that goes on means following it."""
         view = self._run.view if self._run else None
         newest = view and view.state in ACTIVE_STATES and not view.test and key == str(view.epochs[-1].epoch)
-        self._picked = None if newest else key
+        self._picked, self._adjusting = None if newest else key, False
         self.show_run(self._run)
 
     def _colour(self, label: str) -> str:

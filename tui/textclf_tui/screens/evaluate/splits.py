@@ -14,20 +14,20 @@ from textclf_tui.widgets.text import clickable, fitted, plain
 
 @dataclass(frozen=True)
 class Scored:
-    key: str  # "test", "best", or an epoch's number.
+    key: str  # "test", "validation" for the epoch that is kept, or an epoch's number.
     split: SplitName
     epoch: int
     scores: Scores
 
 
 def scored_splits(view: RunView, *, with_rows: bool = False) -> list[Scored]:
-    """A session keeps the rows of its best epoch only."""
+    """A session keeps the rows of one epoch only: the one that its model is from."""
     if not (best := view.best):
         return []
     epochs = [] if with_rows else view.epochs
     return [
         *([Scored("test", "test", best.epoch, view.test)] if view.test else []),
-        Scored("best", "validation", best.epoch, best.validation),
+        Scored("validation", "validation", best.epoch, best.validation),
         *(Scored(str(each.epoch), "validation", each.epoch, each.validation) for each in epochs),
     ]
 

@@ -16,7 +16,7 @@ from textual.widgets import Static
 from textclf.analysis.targets import Outcome, Target, ThresholdReport
 from textclf.errors import TextclfError
 from textclf.sessions import Session
-from textclf_tui.display import percent, shown
+from textclf_tui.display import percent
 from textclf_tui.jobs import Cancelled, LatestJob
 from textclf_tui.screens import dialogs
 from textclf_tui.screens.evaluate.curves import CurveCharts
@@ -55,7 +55,7 @@ class ThresholdControl(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.table, self._charts = ThresholdTable(), CurveCharts()
-        self._doubts = Static(id="doubts")
+        self._saved, self._doubts = Static(id="saved"), Static(id="doubts")
         self._job = LatestJob(self, in_turn=True)  # A held key would pile up copies of the answers.
         self._source: RowSource | None = None
         self._thresholds: Thresholds | None = None
@@ -70,7 +70,7 @@ class ThresholdControl(Vertical):
         return self.unsaved and self._source is not None and self._source.session is session
 
     def compose(self) -> ComposeResult:
-        yield from (self._charts, self.table, self._doubts)
+        yield from (self._charts, self.table, self._saved, self._doubts)
 
     def show(self, source: RowSource, *, reread: bool = False) -> None:
         """Changes that are not saved last as long as their checkpoint does."""
@@ -127,8 +127,9 @@ class ThresholdControl(Vertical):
 
         def saved(report: ThresholdReport) -> None:
             on_test = _on_test(report.test, self.table.label)
-            self.notify(f"Saved: predictions follow these thresholds.{on_test}", timeout=8, markup=False)
             self._show_choice()
+            self._saved.update(plain(f"Saved: predictions follow these thresholds.{on_test}"))
+            self._saved.display = True
 
         def failed(error: TextclfError) -> None:
             from textclf.evaluating.thresholding import NewCheckpointError
@@ -211,7 +212,7 @@ class ThresholdControl(Vertical):
     def _show_message(self, message: Content) -> None:
         self.table.show_message(message)
         set_titles(self.table, plain("Thresholds"), Content())
-        self._doubts.display = False
+        self._saved.display = self._doubts.display = False
         self.refresh_bindings()
 
     def _show_choice(self) -> None:
@@ -230,7 +231,7 @@ class ThresholdControl(Vertical):
         rows = plain(f" · on {outcome.rows:,} validation rows · ", "not bold $muted")
         set_titles(self.table, plain("Thresholds") + rows + state, plain(_coverage_note(choice, outcome)))
         notices = doubts(choice, outcome) + [OUTDATED] * bool(thresholds.outdated)
-        self._doubts.display = bool(notices)
+        self._saved.display, self._doubts.display = False, bool(notices)
         self._doubts.update(Content("\n").join(plain(f"! {notice}") for notice in notices))
         self._show_charts()
         self.refresh_bindings()
@@ -257,4 +258,4 @@ def _on_test(test: Outcome | None, label: str | None) -> str:
         return ""
     counts = test if label is None else test.per_class[label]
     scores = f"precision {percent(counts.precision)}, recall {percent(counts.recall)}"
-    return f" For information, {shown(label or ALL)} on test: {scores}."
+    return f" For information, {label or ALL} on test: {scores}."

@@ -1,6 +1,7 @@
 """One answer: its label, any warning, its strongest words, and a bar for each class."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from textual import events
@@ -15,7 +16,9 @@ from textclf.sessions.events import Prompt
 from textclf_tui.display import percent
 from textclf_tui.widgets.bars import Bar, Bars
 from textclf_tui.widgets.labels import Colour, answer_bars, named
-from textclf_tui.widgets.text import fitted, plain, set_titles
+from textclf_tui.widgets.text import DOT, fitted, plain, set_titles
+
+TITLE = plain("Answer")
 
 
 class LabelBars(Bars):
@@ -35,6 +38,10 @@ class LabelBars(Bars):
 
     def allow_focus(self) -> bool:
         return self.cursor is not None or super().allow_focus()
+
+    def on_resize(self) -> None:
+        if self.cursor is not None:
+            self.move_to(self.cursor)
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:
@@ -83,8 +90,17 @@ class AnswerPanel(Vertical):
         yield self._headline
         yield self.bars
 
+    @property
+    def rows_needed(self) -> int:
+        return self.gutter.height + self._headline.size.height + len(self.bars.bars)
+
     def show(
-        self, prompt: Prompt, colour: Colour, positive: str | None, thresholds: dict[str, float]
+        self,
+        prompt: Prompt,
+        colour: Colour,
+        positive: str | None,
+        thresholds: dict[str, float],
+        true: Sequence[str] | None,
     ) -> None:
         self.prompt, prediction = prompt, prompt.prediction
         self._verdict = named(prediction.label, colour).stylize("bold")
@@ -96,7 +112,11 @@ class AnswerPanel(Vertical):
         else:
             note = "▸ is over its threshold · "
         self._warning = plain(f"! {prediction.warning}" if prediction.warning else "", "$warning")
-        self._show(answer_bars(prediction, colour, thresholds), f"{note}checkpoint of epoch {prompt.epoch}")
+        bars, title = answer_bars(prediction, colour, thresholds), TITLE
+        if true is not None:
+            bars = [replace(bar, ticked=True) if bar.label in true else bar for bar in bars]
+            title += DOT + plain("✓ ", "$success") + plain("true ", "not bold $muted") + named(true, colour)
+        self._show(bars, f"{note}checkpoint of epoch {prompt.epoch}", title)
 
     def point_at(self, label: str | None) -> None:
         """The label that is explained, or with None the answer."""
@@ -112,8 +132,8 @@ class AnswerPanel(Vertical):
         self._show([Bar(label, 0, f"{percent(None):>6}", colour(label)) for label in labels], "")
         self.bars.move_to(None)
 
-    def _show(self, bars: list[Bar], note: str) -> None:
-        set_titles(self, plain("Answer"), plain(note))
+    def _show(self, bars: list[Bar], note: str, title: Content = TITLE) -> None:
+        set_titles(self, title, plain(note))
         self._show_headline()
         self.bars.show(bars)
 

@@ -35,6 +35,11 @@ class HistoryView(View):
     def picked(self) -> str | None:
         return self.current.text if self.current else None
 
+    @property
+    def rows_needed(self) -> int:
+        """With its header, or else the line that says it is empty."""
+        return self.gutter.height + 1 + len(self.prompts)
+
     def show(self, run: OpenRun, unsaved: list[Prompt]) -> None:
         prompts, data = [*run.view.prompts, *unsaved][::-1], run.view.data
         grown, self.prompts = len(prompts) != len(self.prompts), prompts

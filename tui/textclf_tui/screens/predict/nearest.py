@@ -116,7 +116,9 @@ class NearestView(View):
         self._table.move_to(0)
         self.on_table_highlighted()
         self.set_class(bool(rows), "-found")
-        kind = "validation" if neighbours is not None and neighbours.notice else "training"
+        kind = "training and validation" if model and model.card.learned_validation else "training"
+        if neighbours is not None and neighbours.notice:
+            kind = "validation"
         self.note(plain("" if neighbours is None else f"among {len(neighbours):,} {kind} rows"))
 
     def _cells(self, row: Neighbour) -> list[Cell]:

@@ -15,6 +15,7 @@ from textclf_tui.display import shown
 from textclf_tui.screens.predict.marks import Mark
 
 MOST_CHARACTERS = 50_000  # A text field freezes on megabytes.
+SHORT_CHARACTERS, SHORT_LINES = 70, 2  # Such a text is whole in the smallest prompt.
 
 
 class PromptBox(TextArea):
@@ -24,6 +25,7 @@ class PromptBox(TextArea):
     ]
 
     _marks: Sequence[Mark] = ()  # In characters from the start of what is shown.
+    true_labels: Sequence[str] | None = None  # Of a row that was put here, until its text is replaced.
 
     @dataclass
     class Kept(Message):
@@ -43,12 +45,15 @@ class PromptBox(TextArea):
         """A text that was put here is asked as it was, not with the marks that stand for its controls."""
         return self._original if self.text == shown(self._original, multiline=True) else self.text
 
-    def put(self, text: str) -> None:
+    def put(self, text: str, true_labels: Sequence[str] | None = None) -> None:
         if len(text) > MOST_CHARACTERS and not self.read_only:
             self.notify(f"The prompt takes the first {MOST_CHARACTERS:,} characters of this text.")
         self._original, self._marks = text[:MOST_CHARACTERS], ()
+        self.true_labels = true_labels
         self.load_text(shown(self._original, multiline=True))
-        self.move_cursor(self.document.end)
+        self.scroll_home(animate=False, immediate=True)
+        if len(self.text) <= SHORT_CHARACTERS and self.document.line_count <= SHORT_LINES:
+            self.move_cursor(self.document.end)
 
     def mark(self, question: str, marks: Sequence[Mark]) -> None:
         """`marks` are in order, and count the characters of `question`. Those of an older one are ignored."""
@@ -71,6 +76,8 @@ class PromptBox(TextArea):
         edit.text = shown(edit.text, multiline=True)  # A paste can hold anything.
         # The other words keep their marks until new ones come, so that they do not flicker.
         first, last = self._index_of(edit.top), self._index_of(edit.bottom)
+        if last - first == self._index_of(self.document.end):
+            self.true_labels = None
         shift = len(edit.text) - (last - first)
         self._marks = [
             mark if mark.end <= first else Mark(mark.start + shift, mark.end + shift, mark.style)

@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.timer import Timer
+from textual.widget import Widget
 
 from textclf import explaining
 from textclf.errors import TextclfError
@@ -69,6 +70,7 @@ class PredictScreen(RunPane):
         self._last_failure = ""
         self._latest: Answer | None = None
         self._label: str | None = None  # The one to explain, if not the answer.
+        self._is_retrying = False  # The prompt holds a row, which chose that label.
         self._by_attention = False
         self.explanation: Explanation | None = None
 
@@ -82,6 +84,10 @@ class PredictScreen(RunPane):
         for view in self.views:
             view.border_title = self._tabs(view)
             view.display = view is self.view
+        self.watch(self.prompt, "virtual_size", self._fit_prompt, init=False)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._fit_prompt)
 
     @property
     def history(self) -> list[Prompt]:
@@ -91,12 +97,14 @@ class PredictScreen(RunPane):
     def show_run(self, run: OpenRun | None) -> None:
         if run is not self._run:
             self._run, self._unsaved, self._last_failure, self._history.prompts = run, [], "", []
+            self.prompt.true_labels = None
             self._forget_model(LOADING)
         if not (run and run.view.best):
             self._asked = None
             self.show_instead(waiting_for_epoch(run))
             return
         self._history.show(run, self._unsaved)
+        self.call_after_refresh(self._fit_prompt)
         self.prompt.can_focus = not run.replay
         self.show_instead(None)
         # The checkpoint changes with a better epoch, and may change once more as the run ends.
@@ -116,7 +124,9 @@ class PredictScreen(RunPane):
                 self.entered()
 
     def try_text(self, text: str, true: Sequence[str], about: str | None) -> None:
-        self.prompt.put(text)
+        self._is_retrying = bool(true or about)
+        self._label = about if about in self._labels else None  # The model may never have seen it.
+        self.prompt.put(text, true if self._is_retrying else None)
 
     def on_show(self) -> None:
         self._ask()  # Thresholds may have been saved meanwhile.
@@ -136,6 +146,8 @@ class PredictScreen(RunPane):
         return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
 
     def on_text_area_changed(self) -> None:
+        if self._is_retrying and self.prompt.true_labels is None:
+            self._is_retrying, self._label = False, None
         self._pause()
         self._ask()
 
@@ -183,6 +195,7 @@ class PredictScreen(RunPane):
         self.set_class(view is not self._history, "-looking")
         if takes_focus:
             next(child for child in view.children if child.can_focus).focus()
+        self.call_after_refresh(self._fit_prompt)
         self._update_view()
 
     def action_next_label(self) -> None:
@@ -191,6 +204,21 @@ class PredictScreen(RunPane):
     def action_toggle_attention(self) -> None:
         self._by_attention = not self._by_attention
         self._show_explanation(self.explanation)
+
+    def _fit_prompt(self) -> None:
+        """A long text gets the rows that the history does not use, then those that the answer does not."""
+
+        def usual(box: Widget) -> int:
+            return int(box.styles.height.resolve(self.size, self.app.size)) if box.styles.height else 0
+
+        prompt, history = usual(self.prompt), usual(self._history)
+        below = usual(self.view) if self.screen.has_class("-narrow") else 0
+        of_history = max(below - self._history.rows_needed, 0) if self.view is self._history else 0
+        of_answer = max(self.size.height - prompt - below - self.answer.rows_needed, 0)
+        wanted = self.prompt.wrapped_document.height + self.prompt.gutter.height
+        more = min(max(wanted - prompt, 0), of_history + of_answer) if self.answer.bars.display else 0
+        self.prompt.styles.min_height = prompt + more if more else None
+        self._history.styles.max_height = history - min(more, of_history) if more and of_history else None
 
     def _tabs(self, current: View) -> Content:
         def tab(view: View) -> Content:
@@ -309,7 +337,8 @@ class PredictScreen(RunPane):
 
     def _show_answer(self, prompt: Prompt, thresholds: dict[str, float]) -> None:
         data = self._run.view.data if self._run else None
-        self.answer.show(prompt, self._colour, data.positive if data else None, thresholds)
+        positive = data.positive if data else None
+        self.answer.show(prompt, self._colour, positive, thresholds, self.prompt.true_labels)
 
     def _show_message(self, message: Content) -> None:
         self.answer.show_message(message, self._labels, self._colour)
