@@ -7,6 +7,7 @@ import textclf
 from textclf.sessions import Timeline
 from textclf.sessions.events import Progress, Resumed
 from textclf.sessions.files import append_record
+from textclf_tui.screens.compare.looks import telling_part
 from textclf_tui.widgets.plot import Plot, Series
 from topics import topic_rows
 from tui.app.conftest import HOSTILE
@@ -36,7 +37,7 @@ def store(store, lineup):
 
 async def compare(user, *keys):
     await user.press("5")
-    await user.sees("▌[b]last")
+    await user.sees("▌   [b]last")
     await user.press(*keys, "v")
     await user.sees("More than noise?", "✓ finished")
 
@@ -60,7 +61,7 @@ async def test_with_no_marks_a_run_meets_the_one_before_it(store):
         await user.press("f", "enter")
         await user.sees("≠ they disagree", text[:30])
         await user.press("escape", "escape")
-        await user.sees("Sessions · 3", "▌good")
+        await user.sees("Sessions · 3", "▌   good")
 
 
 async def test_marked_runs_share_curves_and_a_prompt(store):
@@ -105,7 +106,7 @@ async def test_a_run_alone_on_its_data_says_what_to_do(store):
         store.open(name).delete()
     async with using(store) as user:
         await user.press("5")
-        await user.sees("▌[b]last")
+        await user.sees("▌   [b]last")
         await user.press("v")
         await user.sees("No other run has this data")
 
@@ -119,3 +120,15 @@ def test_a_log_scale_survives_any_numbers(values):
     assert text.count("●") == sum(value > 0 for value in values) and "▲" in text
     ticks = [float(line.split("┤")[0]) for line in text.splitlines() if "┤" in line]
     assert ticks[-1] <= min(value for value in values if value > 0) and max(values) <= ticks[0]
+
+
+@pytest.mark.parametrize(
+    ("names", "clipped"),
+    [
+        (["packages-ngram-1", "packages-ngram-2"], ["…kages-ngram-1", "…kages-ngram-2"]),
+        (["packages-ngram-1", "old-packages-ngram-1"], ["packages-ngra…", "old-packages-…"]),
+        (["all-summaries-of-a-packages-ngram-1", "b-packages-ngram-1"], ["…mmaries-of-a…", "b-packages-ng…"]),
+    ],
+)
+def test_clipped_names_still_differ(names, clipped):
+    assert [telling_part(name, names, 14) for name in names] == clipped

@@ -30,6 +30,10 @@ class RunLooks:
     def named(self, run: Run) -> Content:
         return self.letter(run) + plain(f" {run.name}", self.colour(run))
 
+    def named_among(self, run: Run, runs: Sequence[Run], width: int) -> Content:
+        name = telling_part(run.name, [each.name for each in runs], width - len(run.letter) - 1)
+        return self.letter(run) + plain(f" {name}", self.colour(run))
+
     def lines(
         self, curves: Mapping[Run, Curves], measure: Measure, axis: Axis, smoothing: float = 0
     ) -> list[Line]:
@@ -42,6 +46,13 @@ class RunLooks:
         room = width // len(runs) - 4
         if room < 2:
             return Content(" ").join(map(self.letter, runs))
-        return Content("  ").join(
-            self.letter(run) + plain(f" {ending(run.name, room)}", self.colour(run)) for run in runs
-        )
+        return Content("  ").join(self.named_among(run, runs, room + 2) for run in runs)
+
+
+def telling_part(name: str, names: Sequence[str], width: int) -> str:
+    """Its end, unless another of `names` ends so too: then the last part in which they differ."""
+    alike = {each for each in names if ending(each, width) == ending(name, width)}
+    if len(alike) < 2:
+        return ending(name, width)
+    shared = next(count for count in range(len(name) + 1) if len({each[-count - 1 :] for each in alike}) > 1)
+    return ending(name[: max(len(name) - shared, width - 1)], width - 1) + "…"

@@ -13,8 +13,8 @@ from textclf.comparing.curves import Curves
 from textclf.comparing.outcome import Outcome
 from textclf.comparing.wording import scored_on
 from textclf_tui.screens.compare.looks import RunLooks
+from textclf_tui.widgets.labels import named
 from textclf_tui.widgets.text import key_hint, plain
-from textclf_tui.wording.labels import label_names, label_text
 
 if TYPE_CHECKING:
     from textclf_tui.app import Workbench
@@ -70,5 +70,4 @@ class Page(Container):
         return ""
 
     def coloured(self, label: str | list[str] | None, labels: Sequence[str]) -> Content:
-        parts = [plain(name, self.workbench.label_colour(name, labels)) for name in label_names(label)]
-        return Content(", ").join(parts) or plain(label_text(label), "$muted")
+        return named(label, lambda name: self.workbench.label_colour(name, labels))

@@ -1,6 +1,7 @@
 """The first page: the scores, whether they differ by more than noise, and the settings that differ."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
@@ -81,7 +82,7 @@ class SummaryPage(Page):
             view, own = standing.run.view, findings and standing.run.scores(findings.comparison.split)
             mark = "*" if paired and standing.rows and not standing.paired else " "
             return [
-                self.looks.named(standing.run),
+                partial(self.looks.named_among, standing.run, [each.run for each in standings]),
                 state_badge(view.state),
                 *(
                     plain(percent(score) + mark, "bold" if standing.paired and score == top else "")
