@@ -160,7 +160,7 @@ class Workbench(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            self.key_order.put(partial(super().on_event, event))
+            self.key_order.put(partial(super().on_event, event), event)
         else:
             await super().on_event(event)
 
@@ -347,7 +347,7 @@ class Workbench(App[None], inherit_bindings=False):
             if place is not None:
                 if tab := commands[int(place)].tab:
                     await self.action_show_tab(tab)
-                self.key_order.put(partial(run, commands[int(place)]), ahead=True)
+                self.key_order.put(partial(run, commands[int(place)]))
 
         self.push_screen(Palette(commands), chosen)
 

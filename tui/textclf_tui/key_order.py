@@ -2,7 +2,7 @@
 
 Textual sends a key to the focused widget at once, and runs its binding only after it has bubbled back, behind
 the keys typed since. In a burst, letters meant for a field that is about to open would run as commands. So
-each key waits here until the one before it has done its work. Drawing is not waited for.
+each key waits here until the one before it has done its work.
 """
 
 import asyncio
@@ -10,43 +10,72 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
+from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 
+from textclf_tui.widgets.frame import is_typing
+
 PATIENCE_SECONDS = 3  # The longest that a key waits for slow work.
 POLL_SECONDS = 0.01
+REPEATING = {
+    "up",
+    "down",
+    "left",
+    "right",
+    "pageup",
+    "pagedown",
+    "j",
+    "k",
+    "backspace",
+}  # None opens anything.
+
+
+class Turn(NamedTuple):
+    step: Callable[[], object]
+    event: events.Event | None
+    deadline: float
 
 
 class KeyOrder:
     def __init__(self, app: App[Any], is_busy: Callable[[], bool]) -> None:
         """`is_busy` says whether a thread is about to change what a key would act on."""
         self._app, self._is_busy = app, is_busy
-        self._waiting: deque[tuple[Callable[[], object], float]] = deque()  # The first is under way.
+        self._waiting: deque[Turn] = deque()
+        self.is_idle = True
 
-    @property
-    def is_idle(self) -> bool:
-        return not self._waiting
-
-    def put(self, step: Callable[[], object], *, ahead: bool = False) -> None:
-        """The app will call `step` in its turn, or `ahead` of the keys that wait."""
-        self._waiting.insert(1 if ahead else len(self._waiting), (step, monotonic() + PATIENCE_SECONDS))
-        if len(self._waiting) == 1:
+    def put(self, step: Callable[[], object], event: events.Event | None = None) -> None:
+        """The app will call `step` in the turn of its `event`, or with none ahead of the keys that wait."""
+        turn = Turn(step, event, monotonic() + PATIENCE_SECONDS)
+        self._waiting.insert(0 if event is None else len(self._waiting), turn)
+        if self.is_idle:
+            self.is_idle = False
             self._app.run_worker(self._take_turns(), group="keys")
 
     async def _take_turns(self) -> None:
         await self._settle()  # A click may have just opened a dialog.
         while self._waiting and self._app.screen_stack:
-            step, deadline = self._waiting[0]
-            while self._is_busy() and monotonic() < deadline:
+            while self._is_busy() and monotonic() < self._waiting[0].deadline:
                 await asyncio.sleep(POLL_SECONDS)
                 await self._settle()
-            self._app.call_later(step)
+            first = self._waiting.popleft()
+            self._app.call_later(first.step)
+            while self._waiting and self._go_together(first.event, self._waiting[0].event):
+                self._app.call_later(self._waiting.popleft().step)
             await _caught_up(self._app)
             await self._follow_a_message()  # The key, on its way up to its binding.
             await self._settle()
-            self._waiting.popleft()
+        self.is_idle = True
+
+    def _go_together(self, first: events.Event | None, later: events.Event | None) -> bool:
+        """Text for a field, or a held key. One at a time, each would be painted, and the screen would lag."""
+        if not (isinstance(first, events.Key) and isinstance(later, events.Key)):
+            return False
+        if first.is_printable and later.is_printable and is_typing(self._app.focused):
+            return True
+        return first.key == later.key and first.key in REPEATING
 
     async def _settle(self) -> None:
         """A key's messages may open or close a dialog or move the focus, which sends more of them."""

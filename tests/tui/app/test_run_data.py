@@ -46,6 +46,7 @@ async def test_chosen_data_stays_and_the_difference_is_shown(store, saved):
         await open_newest(user)
         await user.press("6")
         await user.sees(f"The open run is of {manifest.data_name}, not sample.", "sample · Likely wrong")
+        assert "The open run" in user.lines[1] and "Likely wrong" in user.lines[2]
         await user.press("O")
         await user.sees(f"{manifest.data_name} · Likely wrong")
         assert "The open run" not in user.screen

@@ -66,8 +66,11 @@ class TabBar(LineView):
 class WarningBar(LineView):
     """A row under the tabs, which is there only while it has something to say."""
 
-    DEFAULT_CSS = "WarningBar { height: 1; display: none; }"
     _words = _remedy = Content()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.styles.height, self.display = 1, False
 
     def show(self, words: Content, remedy: Content) -> None:
         self._words, self._remedy, self.display = words, remedy, bool(words)
