@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from textclf.auditing.similarity import NO_MATCH, NearIndex, Shingled
 from textclf.auditing.watching import Progress, Watch
+from textclf.auditing.words import Reading
 from textclf.browsing.duplicates import Duplicates
 from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, Splits
@@ -78,10 +79,12 @@ def find_copies(
     threads: int = 0,
     cancelled: Cancelled = None,
     progress: Progress | None = None,
+    reading: Reading | None = None,
 ) -> CopyReport:
-    watch = Watch(cancelled, progress)
+    watch, threads = Watch(cancelled, progress), threads or usable_cores()
     watch.tell("Finding duplicates", 0)
-    exact, texts = Duplicates.of(dataset), Shingled(dataset.texts, threads or usable_cores(), watch)
+    exact = Duplicates.of(dataset)
+    texts = Shingled((reading or Reading(dataset.texts)).words(threads, watch), threads, watch)
     watch.tell("Finding near-duplicates", 0.4)
     near = _near_duplicates(exact.first_copy, NearIndex(texts, watch))
     watch.tell("Finding overlap between splits", 0.7)

@@ -10,26 +10,30 @@ import numpy as np
 from textclf.auditing.candidates import Candidates
 from textclf.auditing.regression import Regression, is_compiled, prior_logits
 from textclf.auditing.watching import Watch
-from textclf.auditing.words import read_words
+from textclf.auditing.words import Reading
 from textclf.data import Dataset
 from textclf.data.arrays import Indices, Mask
 from textclf.data.sampling import draw, label_pairs, rarest_label
 from textclf.data.splits import split_units
 from textclf.linear.compiling import in_parallel
 from textclf.linear.lanes import WIDTHS
+from textclf.linear.memory import using_up
 from textclf.linear.solver import Singles
 from textclf.linear.vocabulary import Found, Vocabulary
-from textclf.linear.weighting import Weighting, members_of
+from textclf.linear.weighting import Weighting, members_of, rows_with
+from textclf.linear.words import Words
 from textclf.text.ragged import Ragged
 
 FEWEST_FOLDS, MOST_FOLDS = 3, 10
+ENOUGH_FOLDS = 5  # More than these gain less than a third epoch does.
 EPOCHS = 3
 RATE = 1.5
+HURRIED_RATE = 3.0  # For fewer epochs.
 MULTILABEL_RATE = 4.0
 LONGEST_PIECE = 5
 MOST_FEATURES = 2**19
 MOST_WEIGHTS = 2**27  # Features times classes, in all the folds that are at work at once.
-AFFORDABLE_READS = 3e9  # Of table rows. Larger data gets fewer folds, and then fewer epochs.
+AFFORDABLE_READS = 9e8  # Of table rows. Larger data gets fewer folds and epochs.
 STEP_READS = 2e7  # Between reports: a small part of a second.
 STEP_CELLS = 2**20
 
@@ -41,16 +45,19 @@ class OutOfFold:
     unlearned: Mask  # Rows with a label that their model had no row of.
 
 
-def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int, watch: Watch) -> OutOfFold:
+def predict_out_of_fold(
+    dataset: Dataset, reading: Reading, taught: Mask, seed: int, threads: int, watch: Watch
+) -> OutOfFold:
     watch.tell("Reading the texts" if is_compiled() else "Compiling, on the first run only", 0)
-    found, vocabulary = _find_features(dataset, threads, watch)
     classes, multilabel = len(dataset.labels), dataset.targets.ndim == 2
+    found, vocabulary = _find_features(reading.words(threads, watch), classes, threads, watch)
+    everywhere = rows_with(found.features, np.arange(len(dataset)), len(vocabulary.keys))
     bands = ceil(classes / WIDTHS[-1])
     row_reads = (len(found.features.values) / len(dataset) + 1) * bands
     # Many classes leave few rows for each, which need the passes more.
     affordable = int(AFFORDABLE_READS * bands**0.25 / (row_reads * taught.sum()))
-    folds = min(max(affordable // EPOCHS, FEWEST_FOLDS), MOST_FOLDS)
-    epochs = min(max(affordable // folds, 1), EPOCHS)
+    folds, epochs = plan(affordable)
+    rate = MULTILABEL_RATE if multilabel else RATE if epochs == EPOCHS else HURRIED_RATE
     ranks = draw(dataset.hashes, f"folds {seed}")
     fold_of = assign_folds(dataset, taught, folds, seed)
 
@@ -73,11 +80,11 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
         learned, held_out = np.flatnonzero(taught & (fold_of != fold)), np.flatnonzero(fold_of == fold)
         outside = fold_of[rows] != fold
         members = members_of(rows[outside], labels[outside], classes)
-        weighting = Weighting.fit(vocabulary, found.features, learned, members, 1)
+        weighting = Weighting.fit(vocabulary, found.features, learned, members, 1, everywhere)
         model = Regression(weighting.matrix(found), weighting.squared_scales, shares, multilabel)
         learned, random = learned[np.argsort(ranks[learned])], np.random.default_rng([seed, fold])
         order = np.concatenate([random.permutation(learned) for _ in range(epochs)])
-        rates = np.linspace(MULTILABEL_RATE if multilabel else RATE, 0, len(order), False, dtype=np.float32)
+        rates = np.linspace(rate, 0, len(order), False, dtype=np.float32)
         for part in zip(np.array_split(order, steps), np.array_split(rates, steps), strict=True):
             if given_up.is_set():
                 return
@@ -92,6 +99,12 @@ def predict_out_of_fold(dataset: Dataset, taught: Mask, seed: int, threads: int,
     room = max(1, 2 * MOST_WEIGHTS // (max(len(vocabulary.keys), 1) * classes))
     in_parallel(predict, np.unique(fold_of).tolist(), min(threads, room), given_up)
     return OutOfFold(candidates, shares, unlearned)
+
+
+def plan(passes: int) -> tuple[int, int]:
+    """Folds and epochs for about this many passes over the rows. The second epoch is the last to go."""
+    epochs = EPOCHS if passes >= ENOUGH_FOLDS * EPOCHS else 2 if passes >= 2 else 1
+    return min(max(passes // epochs, FEWEST_FOLDS), MOST_FOLDS), epochs
 
 
 def assign_folds(dataset: Dataset, taught: Mask, folds: int, seed: int) -> Indices:
@@ -110,9 +123,8 @@ def assign_folds(dataset: Dataset, taught: Mask, folds: int, seed: int) -> Indic
     return fold_of[unit_of]
 
 
-def _find_features(dataset: Dataset, threads: int, watch: Watch) -> tuple[Found, Vocabulary]:
-    blocks = read_words(dataset.texts, threads, watch)
+def _find_features(blocks: list[Words], classes: int, threads: int, watch: Watch) -> tuple[Found, Vocabulary]:
     watch.tell("Finding n-grams", 0.03)
-    most = min(MOST_FEATURES, MOST_WEIGHTS // len(dataset.labels))
+    most = min(MOST_FEATURES, MOST_WEIGHTS // classes)
     vocabulary = Vocabulary.fit(blocks, most, LONGEST_PIECE)
-    return Found.join(in_parallel(watch.checking(vocabulary.find), blocks, threads)), vocabulary
+    return Found.join(using_up(watch.checking(vocabulary.find), blocks, threads)), vocabulary

@@ -11,6 +11,7 @@ from textclf.auditing.folds import OutOfFold, predict_out_of_fold
 from textclf.auditing.label_report import LabelReport, Likeliest
 from textclf.auditing.noise import Noise, given_among
 from textclf.auditing.watching import Progress, Watch
+from textclf.auditing.words import Reading
 from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, Splits
 from textclf.data.arrays import Mask
@@ -33,6 +34,7 @@ def judge_labels(
     reviewed: Mask | None = None,
     cancelled: Cancelled = None,
     progress: Progress | None = None,
+    reading: Reading | None = None,
 ) -> LabelReport:
     """Learns from training and validation labels only. Rows that are `reviewed` are not ranked."""
     watch, taught = Watch(cancelled, progress), dataset.labelled & (splits.membership != Split.TEST)
@@ -41,7 +43,8 @@ def judge_labels(
     if known.sum() < (1 if dataset.targets.ndim == 2 else 2):
         return _nothing_learned(dataset, [*compress(dataset.labels, known)])
     learned, foreign = _with_classes(dataset, known)
-    predicted = predict_out_of_fold(learned, taught, seed, threads or usable_cores(), watch)
+    reading = reading or Reading(dataset.texts)
+    predicted = predict_out_of_fold(learned, reading, taught, seed, threads or usable_cores(), watch)
     watch.tell("Ranking the labels", 0.95)
     judged = dataset.labelled & ~foreign & ~predicted.unlearned
     noise = _fit_noise(learned, predicted, judged & taught)

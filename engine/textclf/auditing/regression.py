@@ -67,9 +67,13 @@ def is_compiled() -> bool:
 
 @kernel
 def _add_up(features: Any, offsets: Indices, row_scales: Singles, rows: Indices, sums: Singles) -> None:
-    for row in rows:
+    for place in range(len(rows)):
+        row, soon = rows[place], rows[min(place + 2, len(rows) - 1)]
+        for ahead in range(offsets[soon], min(offsets[soon + 1], offsets[soon] + 256), 16):
+            prefetch(features, ahead)
+        scale = row_scales[row]
         for feature in features[offsets[row] : offsets[row + 1]]:
-            sums[np.uint32(feature)] += row_scales[row]
+            sums[np.uint32(feature)] += scale
 
 
 @kernel
@@ -77,8 +81,16 @@ def _learn(model: Any, matrix: Any, labels: Any, rows: Indices, rates: Singles, 
     (tables, priors, strays, squared_scales, multilabel), (steps, given) = model, scratch
     (features, offsets, row_scales, dense, _), (classes, bounds) = matrix, labels
     count, width = len(priors), tables.shape[2]
+    last = len(rows) - 1
     for place in range(len(rows)):
-        row, soon = rows[place], rows[min(place + 1, len(rows) - 1)]
+        # Rows come in random order. Each is fetched in stages: its place, its features, then their weights.
+        row, following = rows[place], rows[min(place + 1, last)]
+        soon, later = rows[min(place + 2, last)], rows[min(place + 4, last)]
+        prefetch(offsets, later)
+        prefetch(bounds, later)
+        prefetch(row_scales, later)
+        prefetch(dense, later)
+        prefetch(classes, bounds[soon])
         for ahead in range(offsets[soon], min(offsets[soon + 1], offsets[soon] + 256), 16):
             prefetch(features, ahead)
         own, scale, constant = features[offsets[row] : offsets[row + 1]], row_scales[row], dense[row, 0]
@@ -89,6 +101,9 @@ def _learn(model: Any, matrix: Any, labels: Any, rows: Indices, rates: Singles, 
             for label in range(first, min(first + width, count)):
                 logit = steps[label] * scale + tables[band, 0, label - first] * constant + priors[label]
                 steps[label], highest = logit, max(highest, logit)
+        if len(tables) == 1:
+            for feature in features[offsets[following] : offsets[following + 1]]:
+                prefetch(tables[0], np.int64(feature) + 1)
 
         if multilabel:
             for at in range(bounds[row], bounds[row + 1]):

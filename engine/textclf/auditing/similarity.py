@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textclf.auditing.watching import Watch
-from textclf.auditing.words import read_words
-from textclf.data.arrays import Indices, Strings
+from textclf.data.arrays import Indices
 from textclf.linear.alphabet import ROLE_BITS
 from textclf.linear.compiling import in_parallel, inlined, kernel
 from textclf.linear.words import Words
@@ -36,8 +35,7 @@ Unsigned = NDArray[np.uint32]
 
 
 class Shingled:
-    def __init__(self, texts: Strings, threads: int, watch: Watch) -> None:
-        blocks = read_words(texts, threads, watch)
+    def __init__(self, blocks: list[Words], threads: int, watch: Watch) -> None:
         parts = in_parallel(watch.checking(_spelled_and_signed), blocks, threads)
         spellings, signatures, sizes = zip(*parts, strict=True)
         self.signatures, self.sizes = np.concatenate(signatures), np.concatenate(sizes)
@@ -132,9 +130,15 @@ def _sign(
         sizes[row] = _shingle(texts, row, shingles)
         for lane in range(len(least)):
             least[lane] = 0xFFFFFFFF
-        for shingle in shingles[: sizes[row]]:
+        last = sizes[row] - 1
+        for at in range(0, last + 1, 4):  # Several at once, since storing the least is the slow part.
+            a, b = np.uint32(shingles[at] >> 32), np.uint32(shingles[min(at + 1, last)] >> 32)
+            c = np.uint32(shingles[min(at + 2, last)] >> 32)
+            d = np.uint32(shingles[min(at + 3, last)] >> 32)
             for lane in range(len(least)):
-                least[lane] = min(least[lane], np.uint32(np.uint32(shingle >> 32) * factors[lane]))
+                factor = factors[lane]
+                firsts = min(np.uint32(a * factor), np.uint32(b * factor))
+                least[lane] = min(least[lane], firsts, min(np.uint32(c * factor), np.uint32(d * factor)))
         for lane in range(len(least)):
             signatures[row, lane] = least[lane] * np.uint32(0x9E3779B1) >> 24
 

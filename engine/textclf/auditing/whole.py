@@ -6,6 +6,7 @@ from textclf.auditing.copies import CopyReport, find_copies
 from textclf.auditing.judging import judge_labels
 from textclf.auditing.label_report import LabelReport
 from textclf.auditing.watching import Progress, Watch
+from textclf.auditing.words import Reading
 from textclf.data import Dataset, Splits, make_splits
 from textclf.edits.finding import NO_EDITS, find_edits, with_edits
 from textclf.edits.labelling import Labelling
@@ -44,6 +45,9 @@ def audit_edited(
         labelling = Labelling(dataset.unedited, made)
         reviewed = labelling.reviewed[~labelling.dropped]
     splits, watch = make_splits(dataset, seed=seed), Watch(progress=progress)
-    labels = judge_labels(dataset, splits, seed=seed, reviewed=reviewed, progress=watch.within(0, 0.9))
-    copies = find_copies(dataset, splits, progress=watch.within(0.9, 1))
+    reading = Reading(dataset.texts, users=2)
+    labels = judge_labels(
+        dataset, splits, seed=seed, reviewed=reviewed, progress=watch.within(0, 0.9), reading=reading
+    )
+    copies = find_copies(dataset, splits, progress=watch.within(0.9, 1), reading=reading)
     return Audit(dataset, splits, labels, copies, 0 if reviewed is None else int(reviewed.sum()))

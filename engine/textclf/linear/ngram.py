@@ -20,13 +20,13 @@ from textclf.analysis.problem import Floats, Targets
 from textclf.data.arrays import Indices, Strings, chunks
 from textclf.data.reading import counted
 from textclf.data.sampling import label_pairs
-from textclf.linear.compiling import in_parallel
+from textclf.linear.memory import releasing_after, using_up
 from textclf.linear.scorer import LOGITS_A_MARGIN
 from textclf.linear.solver import Singles, Solver, is_compiled, margins
 from textclf.linear.storage import pack_features, pack_tables
 from textclf.linear.vocabulary import Found, Vocabulary
 from textclf.linear.weighting import BIAS, Weighting, members_of
-from textclf.linear.words import WordReader
+from textclf.linear.words import BLOCK_BYTES, WordReader
 from textclf.sessions.checkpoint import Assets, Weights
 from textclf.sessions.events import Phase, Progress, Started
 from textclf.text.tokenizer import Tokenizer, require_tokens
@@ -69,7 +69,9 @@ class NgramLearner:
         rows, classes = self._positives(job.train_targets)
         sizes = np.bincount(classes, minlength=self._problem.outputs)
         members = members_of(rows, classes, len(sizes))
-        weighting = Weighting.fit(vocabulary, found.features, len(self._train_rows), members, self._threads)
+        with releasing_after(len(found.features.values) // BLOCK_BYTES[1]):
+            labelled = len(self._train_rows)
+            weighting = Weighting.fit(vocabulary, found.features, labelled, members, self._threads)
         self._assets |= pack_features(self._tokenizer, vocabulary, weighting)
         self._matrix = weighting.matrix(found, embeddings)
         self._solver = self._new_solver(weighting, sizes)
@@ -122,7 +124,7 @@ class NgramLearner:
         yield Phase(name="Counting n-grams")
         vocabulary = Vocabulary.fit(blocks, settings.max_features, settings.char_ngrams)
         yield Phase(name="Finding n-grams")
-        return Found.join(in_parallel(vocabulary.find, blocks, self._threads)), vocabulary
+        return Found.join(using_up(vocabulary.find, blocks, self._threads)), vocabulary
 
     def _positives(self, targets: Targets) -> tuple[Indices, Indices]:
         """Row and output of each label that applies and that the model knows."""

@@ -136,11 +136,8 @@ def _descend(
     sparse_sum, dense_sum, sparse_step, dense_step = scratch[0], scratch[1], scratch[2], scratch[3]
     for place in range(len(rows)):
         # Rows come in random order, and waiting for each to arrive from memory would take most of the time.
-        row, soon, later = (
-            rows[place],
-            rows[min(place + 1, len(rows) - 1)],
-            rows[min(place + 4, len(rows) - 1)],
-        )
+        row, following = rows[place], rows[min(place + 1, len(rows) - 1)]
+        soon, later = rows[min(place + 2, len(rows) - 1)], rows[min(place + 4, len(rows) - 1)]
         for ahead in range(offsets[soon], min(offsets[soon + 1], offsets[soon] + 256), CACHE_LINE // 4):
             prefetch(features, ahead)
         prefetch(offsets, later)
@@ -148,6 +145,8 @@ def _descend(
         own = features[offsets[row] : offsets[row + 1]]
         sum_rows(sparse_table, own, None, sparse_sum)
         sum_rows(table, columns, dense[row], dense_sum)
+        for feature in features[offsets[following] : offsets[following + 1]]:
+            prefetch(sparse_table, np.int64(feature))
         moved = False
         for lane in range(len(ridges)):
             positive = (positives[row] >> lane) & 1

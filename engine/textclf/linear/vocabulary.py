@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from textclf.data.arrays import Indices, Mask
 from textclf.linear.compiling import kernel
 from textclf.linear.keys import ABSENT, Ids, KeyIndex, Keys
+from textclf.linear.memory import using_up
 from textclf.linear.words import Words, pieces_of
 from textclf.text.ragged import Ragged
 
@@ -37,11 +38,9 @@ class Found:
             np.concatenate([part.unknown for part in parts]),
             np.concatenate([part.understood for part in parts]),
         )
-        unfilled = len(whole.features.values)
-        while parts:
-            values = parts.pop().features.values
-            whole.features.values[unfilled - len(values) : unfilled] = values
-            unfilled -= len(values)
+        ends = np.cumsum([len(part.features.values) for part in parts])
+        places = iter(np.split(whole.features.values, ends[:-1]))
+        using_up(lambda part: np.copyto(next(places), part.features.values), parts, 1)
         return whole
 
 
@@ -59,15 +58,9 @@ class Vocabulary:
 
     @classmethod
     def fit(cls, blocks: Sequence[Words], most_features: int, longest_piece: int) -> Self:
-        words = KeyIndex(np.concatenate([block.keys for block in blocks]))
-        in_blocks = [np.bincount(block.rows.values, minlength=len(block.keys)) for block in blocks]
-        word_counts = np.bincount(words.ids, np.concatenate(in_blocks))
-        spelled = np.flatnonzero(word_counts < COMMON_WORD_COUNT)
-        spellings = Ragged.concatenate([block.spellings for block in blocks]).take(words.firsts[spelled])
-        piece_keys, offsets = pieces_of(spellings, SHORTEST_PIECE, longest_piece)
-        pieces = KeyIndex(piece_keys)
-        piece_counts = np.bincount(pieces.ids, np.repeat(word_counts[spelled], np.diff(offsets)))
-        tallies = (words.keys, word_counts), _phrase_tally(blocks), (pieces.keys, piece_counts)
+        phrases = _phrase_tally(blocks)  # First, while least else is in memory.
+        words, pieces = _word_and_piece_tallies(blocks, longest_piece)
+        tallies = words, phrases, pieces
         keys, counts = map(np.concatenate, zip(*tallies, strict=True))
         kinds = np.repeat(KINDS, [len(tally[0]) for tally in tallies])
         kept = _commonest(counts * np.where(kinds == WORD, WORD_PRIORITY, 1), most_features)
@@ -96,14 +89,36 @@ class Vocabulary:
             unknown,
             understood,
         )
-        return Found(Ragged(features[: offsets[-1]], offsets), unknown, understood)
+        features.resize(offsets[-1], refcheck=False)  # A slice would keep all the room.
+        return Found(Ragged(features, offsets), unknown, understood)
 
 
-def _phrase_tally(blocks: Sequence[Words]) -> tuple[Keys, Indices]:
+Tally = tuple[Keys, NDArray[Any]]
+
+
+def _word_and_piece_tallies(blocks: Sequence[Words], longest_piece: int) -> tuple[Tally, Tally]:
+    words = KeyIndex(np.concatenate([block.keys for block in blocks]))
+    in_blocks = [np.bincount(block.rows.values, minlength=len(block.keys)) for block in blocks]
+    word_counts = np.bincount(words.ids, np.concatenate(in_blocks))
+    spelled = np.flatnonzero(word_counts < COMMON_WORD_COUNT)
+    firsts, starts = words.firsts[spelled], np.cumsum([0, *map(len, in_blocks)])[:-1]
+    shares = zip(blocks, np.split(firsts, np.searchsorted(firsts, starts[1:])), starts, strict=True)
+    spellings = Ragged.concatenate([block.spellings.take(own - start) for block, own, start in shares])
+    piece_keys, offsets = pieces_of(spellings, SHORTEST_PIECE, longest_piece)
+    pieces = KeyIndex(piece_keys)
+    piece_counts = np.bincount(pieces.ids, np.repeat(word_counts[spelled], np.diff(offsets)))
+    return (words.keys, word_counts), (pieces.keys, piece_counts)
+
+
+def _phrase_tally(blocks: Sequence[Words]) -> Tally:
     """Those that recur. Most do not, and for such keys sorting beats a hash table in time and in memory."""
-    keys = np.concatenate([block.phrases()[0] for block in blocks])
+    keys, count = np.empty(sum(block.room_for_phrases() for block in blocks), np.int64), 0
+    for block in blocks:
+        count += len(block.phrases(keys[count:])[0])
+    keys = keys[:count]
     keys.sort()
-    repeats = np.concatenate([[False], keys[1:] == keys[:-1], [False]])
+    repeats = np.zeros(count + 1, bool)
+    np.equal(keys[1:], keys[:-1], out=repeats[1:-1])
     firsts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
     return keys[firsts], lasts - firsts + 1
 

@@ -10,6 +10,7 @@ import numpy as np
 from textclf.data.arrays import Indices
 from textclf.linear.compiling import in_parallel, kernel
 from textclf.linear.keys import Ids
+from textclf.linear.lanes import prefetch
 from textclf.linear.solver import Matrix, Singles, feature_sums
 from textclf.linear.vocabulary import Found, Vocabulary
 from textclf.text.ragged import Ragged
@@ -34,16 +35,22 @@ class Weighting:
         labelled: int | Indices,
         members: Sequence[Indices],
         threads: int,
+        everywhere: Singles | None = None,
     ) -> Self:
-        """`members` are each class's rows, all among those `labelled`: the first so many, or a list."""
+        """`members` are each class's rows, all among those `labelled`: the first so many, or a list.
+
+        Several fits to the same features can share `everywhere`, the number of rows that have each.
+        """
         rows, size = len(features), len(vocabulary.keys)
         taught = np.arange(labelled) if isinstance(labelled, int) else labelled
-        parts = [*np.array_split(taught, threads), np.delete(np.arange(rows), taught)]
-        *counts, elsewhere = in_parallel(lambda part: _rows_with(features, part, size), parts, threads)
-        totals = reduce(np.add, counts)
+        if everywhere is None:
+            parts = np.array_split(np.arange(rows), threads)
+            counts = in_parallel(lambda part: rows_with(features, part, size), parts, threads)
+            everywhere = reduce(np.add, counts)
+        totals = everywhere - rows_with(features, np.delete(np.arange(rows), taught), size)
         shares = [members[first::threads] for first in range(min(threads, len(members)))]
         leanings = in_parallel(lambda share: _leaning(features, share, totals), shares, threads)
-        scales = _rarity(totals + elsewhere, rows) * np.repeat(KIND_SCALES, vocabulary.sizes)
+        scales = _rarity(everywhere, rows) * np.repeat(KIND_SCALES, vocabulary.sizes)
         scales *= 1 + np.log(reduce(np.maximum, leanings))
         scales[: vocabulary.common_words] *= COMMON_WORD_SCALE
         return cls(scales**2, (_rarity(np.ones(1, np.float32), rows) * KIND_SCALES) ** 2)
@@ -65,8 +72,8 @@ def members_of(rows: Indices, classes: Indices, count: int) -> list[Indices]:
     return np.split(rows[np.argsort(classes, kind="stable")], ends[:-1])
 
 
-def _rarity(rows_with: Singles, rows: int) -> Singles:
-    rarity: Singles = (np.log((rows + 1) / (rows_with + 1)) + 1) ** np.float32(RARITY_POWER)
+def _rarity(counts: Singles, rows: int) -> Singles:
+    rarity: Singles = (np.log((rows + 1) / (counts + 1)) + 1) ** np.float32(RARITY_POWER)
     return rarity
 
 
@@ -76,14 +83,14 @@ def _leaning(features: Ragged, members: Sequence[Indices], totals: Singles) -> S
     for rows in members:
         share = (int(features.lengths[rows].sum()) + 1) / (mass + 2)
         smoothing = SMOOTHING / min(share, 1 - share)
-        inside = _rows_with(features, rows, len(totals))
+        inside = rows_with(features, rows, len(totals))
         odds = (inside / share + smoothing) / ((totals - inside) / (1 - share) + smoothing)
         np.maximum(most, odds, out=most)
         np.minimum(least, odds, out=least)
     return np.maximum(most, 1 / least)
 
 
-def _rows_with(features: Ragged, rows: Indices, size: int) -> Singles:
+def rows_with(features: Ragged, rows: Indices, size: int) -> Singles:
     counts = np.zeros(size, np.int32)
     _count(features.values, features.offsets, rows, counts)
     return counts.astype(np.float32)
@@ -91,6 +98,9 @@ def _rows_with(features: Ragged, rows: Indices, size: int) -> Singles:
 
 @kernel
 def _count(features: Ids, offsets: Indices, rows: Indices, counts: Ids) -> None:
-    for row in rows:
+    for place in range(len(rows)):
+        row, soon = rows[place], rows[min(place + 2, len(rows) - 1)]
+        for ahead in range(offsets[soon], min(offsets[soon + 1], offsets[soon] + 256), 16):
+            prefetch(features, ahead)
         for feature in features[offsets[row] : offsets[row + 1]]:
             counts[np.uint32(feature)] += 1

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from textclf.data.arrays import Indices, Strings, chunks, strings
 from textclf.linear.alphabet import LETTER, MARK, ROLE_BITS, SPACE, SYLLABLE, SYMBOL, Alphabet
-from textclf.linear.compiling import in_parallel, inlined, kernel
+from textclf.linear.compiling import inlined, kernel
 from textclf.linear.keys import ABSENT, Ids, KeyIndex, Keys
+from textclf.linear.memory import using_up
 from textclf.text.cleaning import strip_markup
 from textclf.text.ragged import Ragged
 from textclf.text.tokenizer import Tokenizer
@@ -42,9 +43,15 @@ class Words:
     spellings: Ragged
     rows: Ragged
 
-    def phrases(self) -> tuple[Keys, Indices]:
+    def room_for_phrases(self) -> int:
+        """A pair for each word, a triple for each syllable, and one that is written but not kept."""
+        syllables = (self.keys & 1).astype(bool)
+        triples = np.count_nonzero(syllables[self.rows.values]) if syllables.any() else 0
+        return len(self.rows.values) + int(triples) + 1
+
+    def phrases(self, room: Keys | None = None) -> tuple[Keys, Indices]:
         """Each text's pairs of words and triples of syllables, and the offsets between texts."""
-        keys = np.empty(2 * len(self.rows.values) + len(self.rows), np.int64)
+        keys = np.empty(self.room_for_phrases(), np.int64) if room is None else room
         offsets = np.zeros(len(self.rows) + 1, np.int64)
         _hash_phrases(self.keys, self.rows.values, self.rows.offsets, keys, offsets)
         return keys[: offsets[-1]], offsets
@@ -69,7 +76,7 @@ class WordReader:
             self._stop_words = KeyIndex(listed.keys[whole.values])
 
     def read_blocks(self, texts: Strings, threads: int) -> list[Words]:
-        return in_parallel(self.read, blocks_of(texts, threads), threads)
+        return using_up(self.read, blocks_of(texts, threads), threads)
 
     def read(self, texts: Strings) -> Words:
         data, bounds = _buffers(self._without_markup(texts))
@@ -110,12 +117,18 @@ class WordReader:
 def blocks_of(texts: Strings, threads: int) -> list[Strings]:
     """At least one block of whole texts, each a single array and of about the same size."""
     parts = chunks(texts.cast(pa.large_string())) or [strings([])]
-    whole = parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
-    data, bounds = _buffers(whole)
-    rounds = len(data) // (BLOCK_BYTES[1] * threads) + 1
-    count = min(rounds * threads, len(data) // BLOCK_BYTES[0] + 1)
-    cuts = np.searchsorted(bounds, np.arange(count) * len(data) // count).tolist()
-    return [whole.slice(start, stop - start) for start, stop in pairwise([*cuts, len(whole)])]
+    bounds = np.cumsum(np.concatenate([[0], *(np.diff(_buffers(part)[1]) for part in parts)]))
+    whole, size = pa.chunked_array(parts), int(bounds[-1])
+    rounds = size // (BLOCK_BYTES[1] * threads) + 1
+    count = min(rounds * threads, size // BLOCK_BYTES[0] + 1)
+    cuts = np.searchsorted(bounds, np.arange(count) * size // count).tolist()
+    return [_joined(whole.slice(start, stop - start)) for start, stop in pairwise([*cuts, len(whole)])]
+
+
+def _joined(texts: Strings) -> Strings:
+    """As a single array, which is a copy only if they lie in several."""
+    parts = chunks(texts) or [strings([])]
+    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
 
 
 def _buffers(texts: Strings) -> tuple[Bytes, Indices]:

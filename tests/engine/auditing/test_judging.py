@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from textclf.auditing import candidates, folds, judge_labels
+from textclf.auditing import candidates, find_copies, folds, judge_labels
+from textclf.auditing.words import Reading
 from textclf.cancelling import CancelledError
 from textclf.data import Split, Splits, from_memory, make_splits
 from topics import FILLER, TOPICS, topic_rows
@@ -164,6 +165,20 @@ def test_scores_follow_the_seed_and_not_the_threads():
     scores = judge(data).scores
     assert (judge(data, threads=3).scores == scores).all()
     assert (judge(data, seed=1).scores != scores).any()
+
+
+def test_larger_data_gives_up_folds_first_and_the_second_epoch_last():
+    plans = {100: (10, 3), 15: (5, 3), 10: (5, 2), 2: (3, 2), 1: (3, 1), 0: (3, 1)}
+    assert {passes: folds.plan(passes) for passes in plans} == plans
+
+
+def test_sharing_one_reading_changes_neither_half():
+    texts, labels = made_up(3, 300)
+    data = from_memory([*texts, texts[0] + "s"], [*flipped(labels)[0], labels[0]])
+    reading, splits = Reading(data.texts, users=2), make_splits(data)
+    assert (judge(data, reading=reading).scores == judge(data).scores).all()
+    shared, alone = (find_copies(data, splits, reading=each).near_duplicates.rows for each in (reading, None))
+    assert 300 in shared and shared.tolist() == alone.tolist()
 
 
 def test_data_too_large_for_every_fold_and_epoch_is_still_judged(monkeypatch):

@@ -1,4 +1,5 @@
 import random
+import weakref
 
 import numpy as np
 import pyarrow as pa
@@ -7,7 +8,8 @@ import pytest
 from textclf.data.arrays import strings
 from textclf.linear import vocabulary as vocabulary_module
 from textclf.linear.alphabet import ROLE_BITS
-from textclf.linear.vocabulary import PHRASE, PIECE, WORD, Vocabulary
+from textclf.linear.memory import using_up
+from textclf.linear.vocabulary import PHRASE, PIECE, WORD, Found, Vocabulary
 from textclf.linear.words import WordReader, blocks_of
 from textclf.settings import Settings
 from textclf.text.tokenizer import Tokenizer
@@ -82,6 +84,26 @@ def test_features_are_the_distinct_n_grams_of_each_text():
     assert found.features.lengths.tolist() == list(map(len, expected))
     assert [[len(a & b) for a in ours] for b in ours] == [[len(a & b) for a in expected] for b in expected]
     assert not found.unknown.any()
+
+
+def test_many_blocks_give_the_features_of_one_and_are_let_go():
+    rng = random.Random(0)
+    texts = [
+        " ".join(rng.choices(["北京大学", "", *(f"w{n}x" for n in range(row))], k=5)) for row in range(60)
+    ]
+    whole, blocks = read(texts), [read([]), *(read(texts[at : at + 3]) for at in range(0, 60, 3))]
+    expected, vocabulary = Vocabulary.fit([whole], 10**6, 5), Vocabulary.fit(blocks, 10**6, 5)
+    assert vocabulary.keys.tolist() == expected.keys.tolist()
+    watched = list(map(weakref.ref, blocks))
+    held = []
+
+    def find(block):
+        held.append(sum(each() is not None for each in watched))
+        return vocabulary.find(block)
+
+    found = Found.join(using_up(find, blocks, 1))
+    assert found.features.values.tolist() == expected.find(whole).features.values.tolist()
+    assert held == list(range(21, 0, -1))
 
 
 def test_an_unknown_word_is_counted_and_still_has_its_known_pieces():
