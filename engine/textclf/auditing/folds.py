@@ -33,7 +33,7 @@ MULTILABEL_RATE = 4.0
 LONGEST_PIECE = 5
 MOST_FEATURES = 2**19
 MOST_WEIGHTS = 2**27  # Features times classes, in all the folds that are at work at once.
-AFFORDABLE_READS = 9e8  # Of table rows. Larger data gets fewer folds and epochs.
+AFFORDABLE_READS = 8.4e8  # Of table rows. Larger data gets fewer folds and epochs.
 STEP_READS = 2e7  # Between reports: a small part of a second.
 STEP_CELLS = 2**20
 

@@ -15,6 +15,7 @@ from textclf.auditing.watching import Watch
 from textclf.data.arrays import Indices
 from textclf.linear.alphabet import ROLE_BITS
 from textclf.linear.compiling import in_parallel, inlined, kernel
+from textclf.linear.lanes import prefetch
 from textclf.linear.words import Words
 from textclf.text.ragged import Ragged
 
@@ -171,6 +172,12 @@ def _visit(
     mask = latest.shape[1] - 1
     for place in range(len(rows)):
         row, count = rows[place], 0
+        soon, later = rows[min(place + 2, len(rows) - 1)], rows[min(place + 4, len(rows) - 1)]
+        for band in range(BANDS):  # Buckets lie all over memory, so they are fetched early.
+            prefetch(latest[band], _scrambled(int(bands[later, band])) >> 32 & mask)
+            head = np.int64(latest[band, _scrambled(int(bands[soon, band])) >> 32 & mask])
+            prefetch(signatures, head)
+            prefetch(earlier, head)
         for band in range(BANDS if search and sizes[row] else 0):
             other = latest[band, _scrambled(int(bands[row, band])) >> 32 & mask]
             for _ in range(MOST_IN_A_BUCKET):

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from textclf.browsing.memory import releasing_memory
 from textclf.linear.compiling import ItemT, ResultT, in_parallel
 
-ITEMS_A_RELEASE = 8  # Memory that was handed back is slow to get again, so small jobs hand back none.
+ITEMS_A_RELEASE = 16  # Memory that was handed back is slow to get again, so small jobs hand back none.
 
 
 def releasing_after(blocks: int) -> AbstractContextManager[None]:

@@ -44,10 +44,8 @@ class Words:
     rows: Ragged
 
     def room_for_phrases(self) -> int:
-        """A pair for each word, a triple for each syllable, and one that is written but not kept."""
-        syllables = (self.keys & 1).astype(bool)
-        triples = np.count_nonzero(syllables[self.rows.values]) if syllables.any() else 0
-        return len(self.rows.values) + int(triples) + 1
+        """A pair and a triple for each word. Room that is never written to takes no memory."""
+        return 2 * len(self.rows.values)
 
     def phrases(self, room: Keys | None = None) -> tuple[Keys, Indices]:
         """Each text's pairs of words and triples of syllables, and the offsets between texts."""
