@@ -1,11 +1,17 @@
 """`audit` beside cleanlab, on labels that were flipped on purpose.
 
-    python tests/benchmarks/audit.py DATA... [--seeds N...] [--share 0.05] [--noise random|paired] [--copies]
+    python tests/benchmarks/audit.py DATA... [--seeds N...] [--share 0.05] [--noise random|paired]
+                                     [--peers NAME...] [--copies]
 
 Both get the same flips of DATA's training rows. "found" is the share of flipped rows among the top-ranked, as
 many as were flipped; labels that were wrong before count against both. cleanlab ranks by the better of its
-scores, on 5-fold logistic regression over TF-IDF of word 1-2-grams and character 2-5-grams. Its time is the
-fitting and ranking alone; ours is the whole command.
+scores, on 5-fold logistic regression over TF-IDF. Its time is the fitting and ranking alone; ours is the whole
+command. --peers names the TF-IDF, one or more of:
+
+    chars    word 1-2-grams and character 2-5-grams (the default)
+    pairs    word 1-2-grams
+    plain    words, by scikit-learn's default vectoriser
+
 With --copies, near-duplicates are checked against a comparison of every pair in a sample.
 """
 
@@ -15,6 +21,7 @@ import resource
 import tempfile
 import time
 import unicodedata
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -60,7 +67,7 @@ def found(ranked, flipped):
     return np.isin(ranked[: len(flipped)], flipped).sum() / len(flipped)
 
 
-def cleanlab(texts, targets, seed, pieces=True):
+def cleanlab(texts, targets, seed, peer="chars"):
     """A ranking for each of its scores."""
     from cleanlab import multilabel_classification, rank
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -71,8 +78,8 @@ def cleanlab(texts, targets, seed, pieces=True):
 
     counting = partial(TfidfVectorizer, min_df=2, sublinear_tf=True)
     shortest = 2 if np.mean([" " in text for text in texts]) > 0.5 else 1
-    features = counting(ngram_range=(1, 2))
-    if pieces or shortest == 1:
+    features = TfidfVectorizer() if peer == "plain" else counting(ngram_range=(1, 2))
+    if peer == "chars" or (peer == "pairs" and shortest == 1):
         features = make_union(features, counting(analyzer="char_wb", ngram_range=(shortest, 5)))
     model, single = LogisticRegression(C=3, max_iter=1000), targets.ndim == 1
     probabilities = cross_val_predict(
@@ -112,21 +119,27 @@ def timed(work, *arguments):
 
 
 def compare(texts, targets, arguments):
-    print("seed   found, %: cleanlab   ours    seconds (CPU): cleanlab            ours    flipped  estimated")
-    table = []
+    print(f"{'seed':<6}{'':<16}{'found, %':>9}{'seconds':>9}{'CPU':>8}{'flipped':>9}{'estimated':>11}")
+    table = defaultdict(list)
+
+    def note(seed, name, *figures):
+        table[name].append(figures)
+        show(seed, name, *figures)
+
     for seed in arguments.seeds:
         noisy, flipped = flip(targets, arguments.share, arguments.noise, seed)
-        theirs, *their_times = timed(cleanlab, texts, noisy, seed, not arguments.words_only)
-        (ours, estimate), *our_times = timed(command, texts, noisy)
-        shares = 100 * max(found(ranked, flipped) for ranked in theirs), 100 * found(ours, flipped)
-        table.append([*shares, *their_times, *our_times, len(flipped), estimate])
-        show(seed, *table[-1])
-    show("mean", *np.mean(table, axis=0))
+        for peer in arguments.peers:
+            rankings, *times = timed(cleanlab, texts, noisy, seed, peer)
+            note(seed, f"cleanlab, {peer}", max(found(ranked, flipped) for ranked in rankings), *times)
+        (ranked, estimate), *times = timed(command, texts, noisy)
+        note(seed, "ours", found(ranked, flipped), *times, len(flipped), estimate)
+    for name, rows in table.items():
+        show("mean", name, *np.mean(rows, axis=0))
 
 
-def show(name, theirs, ours, their_time, their_cpu, our_time, our_cpu, flipped, estimate):
-    times = f"{their_time:20.1f} ({their_cpu:5.1f}){our_time:8.1f} ({our_cpu:5.1f})"
-    print(f"{name:<4}{theirs:21.1f}{ours:7.1f}{times}{flipped:11.0f}{estimate:11.0f}", flush=True)
+def show(seed, name, share, seconds, cpu, *counts):
+    wrong = "{:9.0f}{:11.0f}".format(*counts) if counts else ""
+    print(f"{seed:<6}{name:<16}{100 * share:9.1f}{seconds:9.1f}{cpu:8.1f}{wrong}", flush=True)
 
 
 def shingles(text):
@@ -180,7 +193,7 @@ def main():
     parser.add_argument("--share", type=float, default=0.05)
     parser.add_argument("--noise", choices=("random", "paired"), default="random")
     parser.add_argument("--limit", type=int)
-    parser.add_argument("--words-only", action="store_true", help="cleanlab is faster, and finds fewer")
+    parser.add_argument("--peers", nargs="*", choices=("chars", "pairs", "plain"), default=["chars"])
     parser.add_argument("--copies", action="store_true")
     arguments = parser.parse_args()
     warm = ["warm é", "warm up", "cold", "cold down"] * 5, np.array([0, 0, 1, 1] * 5)
