@@ -37,13 +37,13 @@ from textclf.settings import Settings
 from textclf_tui import run_data
 from textclf_tui.display import shown
 from textclf_tui.key_order import KeyOrder
-from textclf_tui.keys import KeyEntry, key_table, pane_keys
+from textclf_tui.keys import app_keys, pane_keys
 from textclf_tui.runs import Runs
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, ErrorDialog
 from textclf_tui.screens.help import HelpDialog
-from textclf_tui.screens.palette import Command, Palette, main_bindings
+from textclf_tui.screens.palette import open_palette
 from textclf_tui.screens.pane import Pane
-from textclf_tui.screens.run_pane import STOP_AND_SAVE
+from textclf_tui.screens.quitting import quit_safely
 from textclf_tui.theme import DARK, LIGHT, LabelColours, has_braille, starting_theme
 from textclf_tui.widgets.frame import SMALLEST, KeyBar, TabBar, TooSmall, WarningBar, is_typing
 from textclf_tui.widgets.replay_bar import ReplayBar
@@ -67,7 +67,6 @@ TABS = {
 PREPARE_SECONDS = 0.3
 WARM_UP_SECONDS = 2.0  # After the data is shown. Someone who is only after a saved session has left by then.
 MOST_COPIED = 50_000  # Characters. Terminals drop a longer clipboard sequence whole.
-KEEP_RUNNING = Choice("background", "Keep running", "b")
 
 
 def _also_in_fields(key: str, field_key: str, action: str, name: str, meaning: str) -> Iterator[Binding]:
@@ -323,58 +322,13 @@ class Workbench(App[None], inherit_bindings=False):
 
     def action_help(self) -> None:
         now, later = pane_keys(self.panes[self.tab])
-        self.push_screen(HelpDialog(self.tab.title(), now, *self._own_keys(now, later)))
+        self.push_screen(HelpDialog(self.tab.title(), now, *app_keys(self, now, later)))
 
     def action_palette(self) -> None:
-        now, _ = pane_keys(self.panes[self.tab])
-        commands = [
-            Command(entry.binding, entry.keys[0], entry.node)
-            for entry in (*now, *self._own_keys(now, [])[0])
-            if entry.binding.action not in ("palette", "leave_field")
-        ]
-        commands += [
-            Command(binding, self.get_key_display(binding), tab=tab)
-            for tab, pane in TABS.items()
-            if tab != self.tab
-            for binding in main_bindings(tab, resolve_name(pane))
-        ]
-
-        async def run(command: Command) -> None:
-            if not await self.run_action(command.binding.action, command.node or self.panes[command.tab]):
-                self.notify(f"{command.binding.description} does not apply now.", timeout=3)
-
-        async def chosen(place: str | None) -> None:
-            if place is not None:
-                if tab := commands[int(place)].tab:
-                    await self.action_show_tab(tab)
-                self.key_order.put(partial(run, commands[int(place)]))
-
-        self.push_screen(Palette(commands), chosen)
+        open_palette(self, TABS)
 
     async def action_quit(self) -> None:
-        trainer = self.runs.trainer
-
-        def answered(choice: str | None) -> None:
-            if choice == STOP_AND_SAVE.name:
-                trainer.stop()
-            if choice:
-                trainer.handing_over = choice == KEEP_RUNNING.name
-                self.exit()
-
-        if not trainer.busy:
-            self.exit()
-        elif isinstance(self.screen, ChoiceDialog):
-            return
-        elif trainer.searches == trainer.unfinished != []:
-            question = "A search is under way. Quitting ends it, and the best trial so far wins."
-            self.push_screen(ChoiceDialog("Quit?", question, [STOP_AND_SAVE]), answered)
-        else:
-            waiting = f", with {queued} more queued" if (queued := len(trainer.unfinished) - 1) > 0 else ""
-            question = (
-                f"A run is under way{waiting}. It can go on in the background, where `attach` finds it. "
-                "Stopping keeps its best epoch, and it can be resumed."
-            ) + " A search ends either way, and its best trial so far wins." * bool(trainer.searches)
-            self.push_screen(ChoiceDialog("Quit?", question, [KEEP_RUNNING, STOP_AND_SAVE]), answered)
+        quit_safely(self, self.runs.trainer)
 
     def get_key_display(self, binding: Binding) -> str:
         """In words, since not every font or reader knows the symbols."""
@@ -423,12 +377,6 @@ class Workbench(App[None], inherit_bindings=False):
 
     def _session_at_hand(self) -> Session | None:
         return self.panes[self.tab].session_at_hand() if self.tab else None
-
-    def _own_keys(self, now: list[KeyEntry], later: list[KeyEntry]) -> tuple[list[KeyEntry], list[KeyEntry]]:
-        """The app's keys that work and are not among the pane's, and all the keys that do not work now."""
-        listed = {entry.meaning for entry in (*now, *later)}
-        own = [entry for entry in key_table([self]) if entry.meaning not in listed]
-        return [each for each in own if each.available], later + [each for each in own if not each.available]
 
     def _focus_moved(self) -> None:
         self.call_after_refresh(self._keep_a_focus)

@@ -20,17 +20,8 @@ from textclf_tui.widgets.frame import is_typing
 
 PATIENCE_SECONDS = 3  # The longest that a key waits for slow work.
 POLL_SECONDS = 0.01
-REPEATING = {
-    "up",
-    "down",
-    "left",
-    "right",
-    "pageup",
-    "pagedown",
-    "j",
-    "k",
-    "backspace",
-}  # None opens anything.
+# None of these opens anything.
+REPEATING = {"up", "down", "left", "right", "pageup", "pagedown", "j", "k", "backspace"}
 
 
 class Turn(NamedTuple):

@@ -48,3 +48,12 @@ def pane_keys(pane: Widget) -> tuple[list[KeyEntry], list[KeyEntry]]:
             now.append(entry)
     in_view = (box for box in pane.walk_children() if all(node.display for node in box.ancestors_with_self))
     return now, [entry for entry in key_table([*near, *in_view]) if entry not in now]
+
+
+def app_keys(
+    app: DOMNode, now: list[KeyEntry], later: list[KeyEntry]
+) -> tuple[list[KeyEntry], list[KeyEntry]]:
+    """The app's keys that work and are not among the pane's, and all the keys that do not work now."""
+    listed = {entry.meaning for entry in (*now, *later)}
+    own = [entry for entry in key_table([app]) if entry.meaning not in listed]
+    return [each for each in own if each.available], later + [each for each in own if not each.available]

@@ -13,6 +13,11 @@ class ModelKind:
     body: str = ""
     defaults: str = ""
 
+    @property
+    def keeps_last_epoch(self) -> bool:
+        """As against its best. Such a model goes on to learn from the validation rows."""
+        return "n-grams" in self.traits
+
 
 MODELS = {
     "ngram": ModelKind(

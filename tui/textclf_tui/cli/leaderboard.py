@@ -14,6 +14,7 @@ from textclf_tui.wording.searches import (
     activity_text,
     clock_text,
     gain_text,
+    passed_over_text,
     score_text,
     settings_text,
     state_text,
@@ -53,7 +54,10 @@ def print_search_result(result: SearchResult, board: Board, as_json: bool) -> No
     say()
     count = counted(len(tuning.trials), "trial")
     say(f"{count} in {duration(tuning.seconds)}. The others' curves are in {tuning.trials_folder}")
-    for text in tuning.notices:
+    for text in (
+        *filter(None, [passed_over_text(board, each) for each in _top(board, SHOWN_TRIALS)]),
+        *tuning.notices,
+    ):
         say(text)
     say("To train the winner again:")
     say_command(f"  {tuning.command}")

@@ -23,11 +23,6 @@ STEP_LINE_SECONDS = 10
 _SHORT_METRICS = {"average_precision": "avg prec"}  # So that an epoch's line fits 80 columns.
 
 
-def keeps_best_epoch(model: str) -> bool:
-    """A linear model is always saved from its last."""
-    return "n-grams" not in MODELS[model].traits
-
-
 class Narrator:
     def __init__(self, *, steps: bool) -> None:
         self._steps = steps
@@ -52,7 +47,7 @@ class Narrator:
                 return f"Data {event.name}: {event.task}, {len(event.labels):,} labels; {sizes} rows"
             case Started():
                 self._total_steps = event.epochs * event.steps_per_epoch
-                self._marks_best = keeps_best_epoch(event.settings["model"])
+                self._marks_best = not MODELS[event.settings["model"]].keeps_last_epoch
                 model = event.settings["recipe"] or event.settings["model"]
                 size = f"{event.parameters:,} weights"
                 return f"Model {model}: {size}, up to {event.epochs} epochs on {event.device}"

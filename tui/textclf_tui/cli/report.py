@@ -7,8 +7,8 @@ from textclf.analysis.scores import JudgedRow, Scores
 from textclf.analysis.targets import ThresholdReport
 from textclf.data.reading import clip
 from textclf.sessions import Result, Session
+from textclf.settings import MODELS
 from textclf_tui.cli.console import print_json, print_notices, print_table, say
-from textclf_tui.cli.narration import keeps_best_epoch
 from textclf_tui.cli.threshold_report import print_headline
 from textclf_tui.display import decimal, duration, percent
 from textclf_tui.wording.labels import label_text
@@ -54,7 +54,8 @@ def print_result(result: Result, as_json: bool, scored_data: str | None = None) 
 
 
 def _print_training(result: Result) -> None:
-    kept = "Best" if keeps_best_epoch(Session(Path(result.session)).manifest.settings["model"]) else "Last"
+    model = MODELS[Session(Path(result.session)).manifest.settings["model"]]
+    kept = "Last" if model.keeps_last_epoch else "Best"
     speed = f"{result.rows_per_second:,.0f} rows/s on {result.device}"
     say(f"{kept} epoch {result.best_epoch}; {result.state} after {duration(result.seconds.fit)}, {speed}")
 

@@ -1,12 +1,18 @@
 """The command palette: what the keys do here, and the main commands of the other panes."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.binding import Binding
 from textual.dom import DOMNode
 
+from textclf_tui.keys import app_keys, pane_keys
 from textclf_tui.screens.menu import Entry, FindDialog
+
+if TYPE_CHECKING:
+    from textclf_tui.app import Workbench
 
 # By action. None of these changes anything that its user has not been shown first.
 MAIN_ACTIONS = {
@@ -23,6 +29,33 @@ class Command(NamedTuple):
     keys: str
     node: DOMNode | None = None  # Whose binding it is, or else
     tab: str = ""  # the pane to go to first.
+
+
+def open_palette(app: "Workbench", tabs: Mapping[str, str]) -> None:
+    now, _ = pane_keys(app.panes[app.tab])
+    commands = [
+        Command(entry.binding, entry.keys[0], entry.node)
+        for entry in (*now, *app_keys(app, now, [])[0])
+        if entry.binding.action not in ("palette", "leave_field")
+    ]
+    commands += [
+        Command(binding, app.get_key_display(binding), tab=tab)
+        for tab, pane in tabs.items()
+        if tab != app.tab
+        for binding in main_bindings(tab, resolve_name(pane))
+    ]
+
+    async def run(command: Command) -> None:
+        if not await app.run_action(command.binding.action, command.node or app.panes[command.tab]):
+            app.notify(f"{command.binding.description} does not apply now.", timeout=3)
+
+    async def chosen(place: str | None) -> None:
+        if place is not None:
+            if tab := commands[int(place)].tab:
+                await app.action_show_tab(tab)
+            app.key_order.put(partial(run, commands[int(place)]))
+
+    app.push_screen(Palette(commands), chosen)
 
 
 def main_bindings(tab: str, pane: type[DOMNode]) -> Iterator[Binding]:

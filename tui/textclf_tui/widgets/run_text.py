@@ -6,6 +6,7 @@ from textclf.sessions import RunView
 from textclf.sessions.events import ACTIVE_STATES, State
 from textclf_tui.display import decimal, percent
 from textclf_tui.widgets.text import ending, plain
+from textclf_tui.wording.runs import is_preparing
 
 SHORTEST_NAME = 4
 STATE_LOOKS: dict[State, tuple[str, str]] = {
@@ -41,7 +42,8 @@ def run_badge(view: RunView) -> Content:
 def run_status(name: str, view: RunView, width: int) -> Content:
     """The open run in a few words. Where room is short its state's word goes, and then its name's start."""
     badge = run_badge(view)
-    done = plain(f" {share_done(view):.0%}" if view.state in ACTIVE_STATES and view.started else "")
+    has_share = view.state in ACTIVE_STATES and view.started and not is_preparing(view)
+    done = plain(f" {share_done(view):.0%}" if has_share else "")
     if (whole := plain(f"{name}  ", "$muted") + badge + done).cell_length <= width:
         return whole
     short = badge[:1] + done

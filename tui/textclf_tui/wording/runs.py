@@ -27,4 +27,4 @@ def is_preparing(view: RunView) -> bool:
 
 def _keeps_last_epoch(view: RunView) -> bool:
     kind = MODELS.get(view.started.settings.get("model", "")) if view.started else None
-    return kind is not None and "n-grams" in kind.traits
+    return kind is not None and kind.keeps_last_epoch

@@ -9,6 +9,7 @@ from textclf.sessions import RunView, Session, Timeline
 from textclf_tui.jobs import LatestJob
 from textclf_tui.widgets.curves import AccuracyChart, LossChart
 from textclf_tui.widgets.text import fitted, plain, set_titles
+from textclf_tui.wording.runs import kept_word
 from textclf_tui.wording.searches import settings_text
 
 
@@ -46,7 +47,7 @@ def _details(session: Session, view: RunView) -> Content:
     if view.started:
         facts["device"] = view.started.device
     if view.best:
-        facts["best"] = f"epoch {view.best.epoch}"
+        facts[kept_word(view)] = f"epoch {view.best.epoch}"
     facts["settings"] = settings_text(chosen)
     lines = [fitted(plain(name, "$muted"), 10) + plain(value) for name, value in facts.items()]
     return Content("\n").join([plain(f"✗ {view.error}", "$error")] * bool(view.error) + lines)

@@ -9,6 +9,7 @@ from textclf.sessions import RunView
 from textclf.sessions.events import ACTIVE_STATES, EpochEnded
 from textclf_tui.display import decimal, duration, percent
 from textclf_tui.open_run import OpenRun
+from textclf_tui.screens.dialogs import naming_fields
 from textclf_tui.screens.train.progress import RunProgress
 from textclf_tui.widgets.curves import AccuracyChart, LossChart
 from textclf_tui.widgets.run_text import METRIC_NAMES, metric_value
@@ -111,4 +112,5 @@ def _notes(view: RunView, has_lost: bool) -> list[Content]:
         notes.append(plain("It can go on: c in Sessions.", "$muted"))
     elif refitted := refit_note(view):
         notes.append(plain(refitted, "$muted"))
-    return notes + [plain(f"· {text}", "$muted") for text in reversed(view.notices) if text != warning]
+    told = (naming_fields(text, "In Data, r has that field.") for text in view.notices if text != warning)
+    return notes + [plain(f"· {text}", "$muted") for text in told][::-1]
