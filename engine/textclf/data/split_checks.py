@@ -52,7 +52,7 @@ def _conflicts(dataset: Dataset, rows: Indices) -> Iterator[str]:
     rows = rows[np.argsort(dataset.hashes[rows])]
     hashes, targets = dataset.hashes[rows], dataset.targets[rows]
     if texts := len(np.unique(hashes[1:][(hashes[1:] == hashes[:-1]) & (targets[1:] != targets[:-1])])):
-        is_common = texts > 1 and texts >= _COMMON_CONFLICTS * len(np.unique(hashes))
+        is_common = texts > 1 and texts >= _COMMON_CONFLICTS * (1 + np.count_nonzero(np.diff(hashes)))
         advice = (
             "If a text can have several, put them in one cell, as a|b." if is_common else "See the audit."
         )

@@ -155,9 +155,10 @@ def _anchors(ranks: NDArray[np.float64], units: Indices, labels: Indices) -> Mas
 def _fill(queue: Indices, sizes: Indices, strata: Indices, quotas: Indices) -> Indices:
     """From the front of each stratum's queue, the units that come closest to its quota of rows."""
     queue = queue[sizes[queue] < 2 * quotas[strata[queue]]]
-    before = np.cumsum(sizes[queue]) - sizes[queue]
-    before -= before[np.searchsorted(strata[queue], strata[queue])]
-    return np.compress(before + sizes[queue] / 2 <= quotas[strata[queue]], queue)
+    sizes, strata = sizes[queue], strata[queue]
+    before = np.cumsum(sizes) - sizes
+    before -= before[np.searchsorted(strata, np.arange(len(quotas)))[strata]]
+    return np.compress(before + sizes / 2 <= quotas[strata], queue)
 
 
 def _by_time(times: NDArray[np.float64], unit_of: Indices, shares: dict[Split, float]) -> NDArray[np.uint8]:

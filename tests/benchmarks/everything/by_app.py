@@ -54,7 +54,7 @@ def audit(job):
         _wait_for_rows(job, screen)
         with screen.timed():
             since = len(screen.chunks)
-            screen.press("6", until="given label wrong")
+            screen.press("6", until="given label wrong|No label looks wrong")
             screen.wait_for(r"Near-duplicates \d", since)
     return screen.figures
 
@@ -106,7 +106,7 @@ def evaluate(job):
     """The app scores no other data: this is the saved scores, and then the mistakes."""
     with _with_session(job) as screen, screen.timed():
         screen.press("3", until="95%: ")
-        screen.press("m", until=r"1 of \d")
+        screen.press("m", until=r"1(–\d+)? of \d|no such rows")
     return screen.figures
 
 
