@@ -1,6 +1,7 @@
 """Each feature in the app, by its keys and by what is painted. Each gives back its screen's figures."""
 
 import os
+import time
 
 from everything.job import require
 from everything.screen import Screen, paste
@@ -97,6 +98,7 @@ def predict_one(job):
             screen.press("4", until="Prompt")
             screen.press(paste(first), until=ANSWER)
         screen.press(CTRL_L, until="Type")
+        time.sleep(0.5)  # Or a late paint of the first answer would pass for the second.
         with screen.timed(again=True):
             screen.press(paste(second), until=ANSWER)
     return screen.figures
