@@ -49,7 +49,7 @@ def parse():
         type=float,
         default=25,
         metavar="SECONDS",
-        help="for a cell, and 8 times that for `train` as a command",
+        help="for a cell; 3 times that with no model, and 8 times for `train` as a command",
     )
     add("--minutes", type=float, default=30, help="after which no cell is begun; --continue goes on")
     add("--memory", type=float, default=min(20, psutil.virtual_memory().available / 1.1e9), metavar="GB")

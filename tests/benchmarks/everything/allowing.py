@@ -3,10 +3,11 @@
 from everything.cells import FEATURES
 
 SESSION_ALLOWANCES = 8  # Every other cell of a model waits on the command that trains it.
+DATA_ALLOWANCES = 3  # Cells with no model are few, and their fixed costs make estimates far too high.
 
 
 def allowance_of(cell, allowance):
-    return allowance * (SESSION_ALLOWANCES if cell.makes_session else 1)
+    return allowance * (SESSION_ALLOWANCES if cell.makes_session else 1 if cell.model else DATA_ALLOWANCES)
 
 
 def reason_to_skip(cell, results, allowance, memory):
@@ -15,7 +16,7 @@ def reason_to_skip(cell, results, allowance, memory):
     if FEATURES[cell.feature].needs_session and training and training["state"] != "done":
         return _skipped(training.get("why", "no model"), "its model was not trained")
     as_command = results.get(cell.but(interface="command")) if cell.interface != "command" else None
-    if cell.grows and as_command and as_command.get("seconds", 0) > allowance:
+    if cell.grows and as_command and as_command.get("seconds", 0) > allowance_of(cell, allowance):
         return _skipped("time", f"the command took {as_command['seconds']:.0f} s")
     if not (smaller := results.smaller(cell)):
         return None
