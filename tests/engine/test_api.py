@@ -5,7 +5,7 @@ import json
 import pytest
 
 import textclf
-from topics import topic_rows
+from topics import topic_rows, write_rows
 
 
 @pytest.fixture
@@ -90,3 +90,10 @@ def test_slips_are_named(rows):
         textclf.train(rows[0])
     with pytest.raises(textclf.TextclfError, match="an argument of its own"):
         textclf.compare(["first", "second"])
+
+
+def test_many_paths_under_home_are_not_taken_for_texts(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for part in range(4):
+        write_rows(tmp_path / f"part-{part}.csv", topic_rows(60, seed=part))
+    assert textclf.audit([f"~/part-{part}.csv" for part in range(4)]).rows == 240

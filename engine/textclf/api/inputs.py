@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from textclf.data import Dataset, ReadOptions, Source, from_memory
+from textclf.data.locating import local_path
 from textclf.errors import DataError, SessionError, SettingsError
 from textclf.sessions.session import Session
 from textclf.sessions.store import PathLike, SessionStore
@@ -50,7 +51,7 @@ def _are_texts(data: object) -> bool:
     """As against a list of paths."""
     if not (isinstance(data, list | tuple) and len(data) > MOST_PATHS_MISSING):
         return False
-    return not any(isinstance(each, os.PathLike) or os.path.exists(str(each)) for each in data[:100])  # noqa: PTH110
+    return not any(isinstance(each, os.PathLike) or local_path(str(each)) for each in data[:100])
 
 
 def _paths(paths: Paths) -> tuple[str, ...]:
