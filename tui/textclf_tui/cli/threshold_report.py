@@ -6,7 +6,7 @@ from textclf.analysis.targets import LabelOutcome, Outcome, Target, ThresholdRep
 from textclf.data.reading import listing
 from textclf_tui.cli.console import print_table, say
 from textclf_tui.display import percent
-from textclf_tui.wording.scores import percent_range, threshold_text
+from textclf_tui.wording.scores import percent_range, target_mark, threshold_text
 
 _MARKS = {"✗": "The target is not met.", "?": "The target is met on too few rows to rely on."}
 
@@ -60,10 +60,7 @@ def _print_outcome(split: str, outcome: Outcome, report: ThresholdReport | None)
 
 def _mark(report: ThresholdReport, label: str) -> str:
     """Targets are met on validation, whichever split is shown."""
-    outcome, target = report.validation, report.targets.get(label)
-    if not (outcome and target):
-        return ""
-    return "✗" if not outcome.meets(target, label) else "?" if outcome.is_doubtful(target, label) else ""
+    return target_mark(report.validation, label, report.targets.get(label))
 
 
 def _print_targets(report: ThresholdReport, every_label: list[str], marks: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from textclf.analysis.intervals import Interval
 from textclf.analysis.scores import Scores
-from textclf.analysis.targets import NEVER, Target
+from textclf.analysis.targets import NEVER, Outcome, Target
 from textclf_tui.display import MISSING, percent
 
 MOST_DIGITS = 8
@@ -33,6 +33,13 @@ def threshold_text(threshold: float | None) -> str:
         return "never"
     digits = next((n for n in range(3, MOST_DIGITS) if 0 < round(threshold, n) < 1), 3)
     return f"{threshold:.{digits}f}"
+
+
+def target_mark(outcome: Outcome | None, label: str, target: Target | None) -> str:
+    """✗ where a label's target is not met, and ? where it is met on too few rows to rely on."""
+    if not (outcome and target):
+        return ""
+    return "✗" if not outcome.meets(target, label) else "?" if outcome.is_doubtful(target, label) else ""
 
 
 def target_text(target: Target | None) -> str:

@@ -9,7 +9,7 @@ from textclf_tui.display import percent
 from textclf_tui.widgets.labels import Colour
 from textclf_tui.widgets.table import Cell, Column, Table
 from textclf_tui.widgets.text import meter, plain, widest
-from textclf_tui.wording.scores import percent_range, target_text, threshold_text
+from textclf_tui.wording.scores import percent_range, target_mark, target_text, threshold_text
 
 ALL = "all labels"
 
@@ -77,8 +77,6 @@ class ThresholdTable(Table):
 
 
 def _target(outcome: Outcome, label: str, target: Target | None) -> Content:
-    if target and not outcome.meets(target, label):
-        return plain(f"✗ {target}", "$error")
-    if target and outcome.is_doubtful(target, label):
-        return plain(f"? {target}", "$warning")
+    if mark := target_mark(outcome, label, target):
+        return plain(f"{mark} {target}", "$error" if mark == "✗" else "$warning")
     return plain(target_text(target), "$muted")
