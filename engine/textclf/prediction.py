@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -14,7 +15,7 @@ from textclf.answers import Answers
 from textclf.data.arrays import Mask, Strings
 from textclf.data.memory import as_texts
 from textclf.errors import SessionError
-from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_checkpoint
+from textclf.sessions.checkpoint import Assets, Checkpoint, read_assets, read_checkpoint, read_model
 from textclf.sessions.events import Prediction
 from textclf.sessions.session import Session
 from textclf.sessions.thresholds import followed_decision
@@ -94,13 +95,13 @@ class Predictor(Model):
         return self._neighbours.nearest(texts, count)
 
     def _load_checkpoint(self) -> bool:
-        version = _version_of(self.session.checkpoint_file)
+        version = self.session.steadily(partial(_version_of, self.session.checkpoint_file))
         if self._version and version in (self._version, None):
             return False
-        checkpoint = read_checkpoint(self.session)
+        checkpoint, assets = self.session.steadily(lambda: (read_checkpoint(self.session), self._assets()))
         digest = checkpoint.digest()
         with naming_damage(self.session):
-            super().__init__(checkpoint, self._assets(), self._device, self._threads)
+            super().__init__(checkpoint, assets, self._device, self._threads)
         self._version, self._digest = version, digest
         return True
 
@@ -115,9 +116,9 @@ class Predictor(Model):
 
 def trained_model(session: Session, device: str, threads: int) -> Model:
     """A session's best model as it was trained: saved thresholds are not read."""
-    checkpoint = read_checkpoint(session)
+    checkpoint, assets = read_model(session)
     with naming_damage(session):
-        return Model(checkpoint, read_assets(session), device, threads)
+        return Model(checkpoint, assets, device, threads)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from textclf.data.arrays import to_arrow
 from textclf.errors import SessionError
 from textclf.exporting.job import Check, ExportError, Job
 from textclf.prediction import Model, naming_damage
-from textclf.sessions.checkpoint import Checkpoint, read_assets, read_checkpoint
+from textclf.sessions.checkpoint import Checkpoint, read_model
 from textclf.sessions.rows import read_predictions
 from textclf.sessions.thresholds import followed_decision
 
@@ -39,7 +39,7 @@ class Snapshot:
         job.begin("Reading the model")
         self._job, session = job, job.session
         session.refuse_lost_trial()
-        checkpoint, self.assets = read_checkpoint(session), read_assets(session)
+        checkpoint, self.assets = read_model(session)
         decision, notice = followed_decision(session, checkpoint.card.decision, checkpoint.digest())
         if notice:
             job.notices.append(notice)

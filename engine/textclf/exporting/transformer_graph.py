@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from textclf.encoders.encoder import Encoder
 from textclf.exporting.graph import INPUTS, LARGEST_FILE, OPSET, OUTPUT
-from textclf.sessions.checkpoint import read_assets, read_checkpoint
+from textclf.sessions.checkpoint import read_model
 from textclf.sessions.session import Session
 
 
@@ -28,7 +28,8 @@ class _Logits(nn.Module):
 
 def _convert(session: Session, path: Path) -> None:
     torch.set_num_threads(1)
-    classifier = Encoder.from_assets(read_assets(session)).fine_tuned(read_checkpoint(session))
+    checkpoint, assets = read_model(session)
+    classifier = Encoder.from_assets(assets).fine_tuned(checkpoint)
     classifier.set_attn_implementation("eager")  # Plain operators, which runtimes know how to fuse.
     ids = torch.full((2, 5), classifier.config.vocab_size - 1)
     mask = (torch.arange(5) < torch.tensor([[5], [3]])).long()

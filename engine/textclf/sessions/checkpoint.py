@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -75,14 +76,19 @@ def read_tensors(path: Path, *, only_metadata: bool = False) -> tuple[Weights, d
 
 def read_checkpoint(session: Session) -> Checkpoint:
     with _reading_checkpoint(session):
-        weights, metadata = read_tensors(session.checkpoint_file)
+        weights, metadata = session.steadily(partial(read_tensors, session.checkpoint_file))
         return Checkpoint(ModelCard.model_validate_json(metadata["card"]), weights)
+
+
+def read_model(session: Session) -> tuple[Checkpoint, Assets]:
+    """Both of one run, even while a search goes on."""
+    return session.steadily(lambda: (read_checkpoint(session), read_assets(session)))
 
 
 def read_card(session: Session) -> ModelCard:
     """Without the weights."""
     with _reading_checkpoint(session):
-        _, metadata = read_tensors(session.checkpoint_file, only_metadata=True)
+        _, metadata = session.steadily(partial(read_tensors, session.checkpoint_file, only_metadata=True))
         return ModelCard.model_validate_json(metadata["card"])
 
 

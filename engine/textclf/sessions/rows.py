@@ -1,6 +1,7 @@
 """The rows that a session keeps: the split that each was in, and the evaluated ones with their scores."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ def learned_splits(learned_validation: bool) -> list[Split]:
 
 
 def trained_hashes(session: Session, learned_validation: bool) -> NDArray[np.uint64]:
-    saved = _read(session.splits_file, {"hash": pa.uint64(), "split": pa.uint8()})
+    saved = session.steadily(partial(_read, session.splits_file, {"hash": pa.uint64(), "split": pa.uint8()}))
     learned = np.isin(to_numpy(saved["split"]), learned_splits(learned_validation))
     return to_numpy(saved["hash"]).view(np.uint64)[learned]
 
@@ -61,7 +62,7 @@ def save_predictions(path: Path, texts: Strings, truth: Truth, probabilities: Fl
 def read_predictions(session: Session, split: SplitName, problem: Problem) -> ScoredRows:
     """Validation's are those of the best epoch."""
     path = session.predictions_file(split)
-    if not path.exists():
+    if not session.steadily(path.exists):
         raise NoRowsError(f"No {split} rows", f"{session.name} has not scored any")
     multilabel = problem.task == "multilabel"
     columns = {
@@ -69,7 +70,7 @@ def read_predictions(session: Session, split: SplitName, problem: Problem) -> Sc
         "label": pa.large_list(pa.large_string()) if multilabel else pa.large_string(),
         "probabilities": pa.list_(pa.float32(), len(problem.labels)),
     }
-    table = _read(path, columns)
+    table = session.steadily(partial(_read, path, columns))
     given, scores = table["label"].combine_chunks(), table["probabilities"].combine_chunks().flatten()
     names, codes = encode(given.flatten() if multilabel else given)
     labels = [*problem.labels, *sorted(set(names) - set(problem.labels), key=natural_order)]

@@ -4,7 +4,8 @@ import errno
 import os
 import shutil
 import time
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,10 +20,11 @@ from textclf.sessions.liveness import is_held
 
 FORMAT_VERSION = 1
 MANIFEST = "session.json"
-SEARCH_LOG = "search.jsonl"
+SEARCH_LOG, SEARCH_LOCK = "search.jsonl", "search.lock"
 RECEIPT = "textclf-export.json"  # Lists an export's files, which are all that a later one may delete.
 MAX_NAME_BYTES = 120
 RecordT = TypeVar("RecordT", bound=Record)
+ResultT = TypeVar("ResultT")
 
 
 class Versioned(Record):
@@ -79,6 +81,7 @@ class Session:
         self.model_folder = self.path / "model"
         self.checkpoint_file = self.model_folder / "best.safetensors"
         self.trials_folder = self.path.parent / f"{self.name}.trials"
+        self.lead_change_file = self.trials_folder / "changing-lead"
 
     def __repr__(self) -> str:
         return f"Session({str(self.path)!r})"
@@ -107,7 +110,7 @@ class Session:
         return status
 
     def is_running(self) -> bool:
-        return is_held(self.lock_file)
+        return self.steadily(partial(is_held, self.lock_file))
 
     def wait(self, seconds: float) -> bool:
         """Wait that long if it is running, and say whether it has ended."""
@@ -127,8 +130,12 @@ class Session:
         """The label edits that it was trained with, as their file holds them."""
         return self.edits_file.read_text("utf-8") if self.manifest.edits else ""
 
+    def exists(self) -> bool:
+        # os.path says False where pathlib would raise: a colleague's sessions are not ours to look into.
+        return self.steadily(partial(os.path.exists, self.manifest_file))
+
     def has_model(self) -> bool:
-        return self.checkpoint_file.exists()
+        return self.steadily(self.checkpoint_file.exists)
 
     def is_bundle(self) -> bool:
         """An export that holds a session's model and nothing else."""
@@ -137,6 +144,32 @@ class Session:
     def has_trials(self) -> bool:
         """Whether it is the winner, or the best so far, of a search whose other trials lie beside it."""
         return os.path.exists(self.trials_folder / SEARCH_LOG)  # noqa: PTH110 - False for a colleague's.
+
+    def is_searching(self) -> bool:
+        return self.has_trials() and is_held(self.trials_folder / SEARCH_LOCK)
+
+    def occupant(self) -> int | None:
+        """Changes when a search gives this folder to a new leader. Waits out the instant that it is away."""
+        while self.has_trials():
+            if (inode := _inode(self.path)) is not None:
+                return inode
+            if not (self.lead_change_file.exists() and self.is_searching()):
+                return _inode(self.path)  # It may have come back between the two looks.
+            time.sleep(0.005)
+        return None
+
+    def steadily(self, action: Callable[[], ResultT], *, once: bool = False) -> ResultT:
+        """Do it again if the lead changed meanwhile; with `once`, only if that made it fail."""
+        while True:
+            occupant = self.occupant()
+            try:
+                result = action()
+            except Exception:
+                if occupant is None or occupant == self.occupant():
+                    raise
+            else:
+                if once or occupant is None or occupant == self.occupant():
+                    return result
 
     def winner(self) -> "Session | None":
         """For a trial that has not won, the session that has."""
@@ -153,7 +186,7 @@ class Session:
         return self.path / f"{split}.parquet"
 
     def request_stop(self) -> None:
-        self.stop_file.touch()
+        self.steadily(self.stop_file.touch)
 
     def request_pause(self, paused: bool = True) -> None:
         if paused:
@@ -170,7 +203,7 @@ class Session:
 
     def record_prompt(self, text: str, prediction: Prediction, epoch: int) -> Prompt:
         prompt = Prompt(text=text, prediction=prediction, epoch=epoch)
-        append_record(self.prompts_file, prompt)
+        self.steadily(partial(append_record, self.prompts_file, prompt), once=True)
         return prompt
 
     def rename(self, name: str) -> "Session":
@@ -196,7 +229,7 @@ class Session:
             shutil.rmtree(self.path)
 
     def _require_idle(self, action: str) -> None:
-        if not self.manifest_file.exists():
+        if not self.exists():
             raise SessionError("No such session", str(self.path))
         if self.is_running():
             raise SessionError(
@@ -205,11 +238,18 @@ class Session:
 
     def _read(self, path: Path, kind: type[RecordT]) -> RecordT:
         try:
-            return kind.model_validate_json(path.read_bytes())
+            return kind.model_validate_json(self.steadily(path.read_bytes))
         except OSError as error:
             raise SessionError("Cannot read session", f"{path}: {error.strerror}") from None
         except ValidationError as error:
             raise SessionError("Damaged session", f"{path}: {error.errors()[0]['msg']}") from None
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError:
+        return None
 
 
 def check_name(name: str) -> None:

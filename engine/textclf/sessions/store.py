@@ -63,11 +63,11 @@ class SessionStore:
 
     def listings(self) -> list[Listing]:
         """Every session, newest first."""
-        folders = self.root.glob("[!.]*")
-        # os.path says False where pathlib would raise: a colleague's sessions are not ours to look into.
-        sessions = (Session(folder) for folder in folders if os.path.exists(folder / MANIFEST))  # noqa: PTH110
-        found = [_listing(session) for session in sessions if not session.is_bundle()]
-        return sorted(found, key=lambda listing: listing.created, reverse=True)
+        names = {folder.name for folder in self.root.glob("[!.]*")}
+        names |= {name.removesuffix(".trials") for name in names}  # A winner is away while the lead changes.
+        sessions = (Session(self.root / name) for name in names)
+        found = [_listing(session) for session in sessions if session.exists() and not session.is_bundle()]
+        return sorted(found, key=lambda listing: (listing.created, listing.session.name), reverse=True)
 
     def open(self, reference: PathLike, *, finished: bool = False) -> Session:
         """Find a session by name, path or `latest`, which `finished` limits to finished runs."""
@@ -83,8 +83,8 @@ class SessionStore:
 
     def _named(self, reference: PathLike) -> Session:
         for folder in (self.root / reference, Path(reference).expanduser()):
-            if (folder / MANIFEST).exists():
-                session = Session(Path(os.path.normpath(folder.absolute())))
+            session = Session(Path(os.path.normpath(folder.absolute())))
+            if session.steadily((folder / MANIFEST).exists):
                 session.manifest  # noqa: B018 - Refuses a damaged or newer session now.
                 return session
         names = ["latest", *(listing.session.name for listing in self.listings())]

@@ -40,6 +40,17 @@ class Timeline:
 
     def __init__(self, session: Session) -> None:
         self.session = session
+        self._start_over()
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Read what has been written since the last call, and say whether anything changed."""
+        occupant = self._occupant
+        return self.session.steadily(self._read_new) or occupant != self._occupant
+
+    def _start_over(self) -> None:
+        session = self.session
+        self._occupant = session.occupant()
         self.events: list[Event] = []
         self.duration = 0.0
         self._event_log = LogReader(session.events_file, _EVENT)
@@ -53,10 +64,10 @@ class Timeline:
         self._last_time: float | None = None
         self._idle = False
         self._abandoned = False
-        self.refresh()
 
-    def refresh(self) -> bool:
-        """Read what has been written since the last call, and say whether anything changed."""
+    def _read_new(self) -> bool:
+        if self.session.occupant() not in (self._occupant, None):  # The log is now another trial's.
+            self._start_over()
         running = self.session.is_running()  # Asked first: a run writes its last event, then lets go.
         events, prompts = self._event_log.read_new(), self._prompt_log.read_new()
         self.events += events

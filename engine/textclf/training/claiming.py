@@ -86,7 +86,7 @@ def claim_named(
     """Start the run of this name, or resume it, with the edits that it began with, if it is there."""
     check_name(name)
     session = Session(store.root / name)
-    if not session.manifest_file.exists():
+    if not session.exists():
         return claim_new(source, settings, store, name, edits)
     asked, saved = (Settings.model_validate(each) for each in (checked(settings), session.manifest.settings))
     for setting in Settings.model_fields:

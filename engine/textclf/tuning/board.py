@@ -7,10 +7,8 @@ from pydantic import Field, TypeAdapter
 
 from textclf.sessions.events import ACTIVE_STATES, Failure, State, Timed
 from textclf.sessions.files import LogReader
-from textclf.sessions.liveness import is_held
 from textclf.sessions.session import SEARCH_LOG, Session
 
-SEARCH_LOCK = "search.lock"
 TrialState = Literal["running", "finished", "pruned", "cut", "failed"]
 
 
@@ -73,7 +71,7 @@ class Board:
 
     def refresh(self) -> bool:
         """Read what has been written since the last call, and say whether anything changed."""
-        was_held, self._is_held = self._is_held, is_held(self.winner.trials_folder / SEARCH_LOCK)
+        was_held, self._is_held = self._is_held, self.winner.is_searching()
         records = self._log.read_new()  # Second: a search writes its last record, then lets go.
         for record in records:
             self._last_time = record.time
@@ -124,5 +122,11 @@ class Board:
         return session.path == self.winner.path or session.path.parent == self.winner.trials_folder
 
     def session_of(self, trial: Trial) -> Session:
-        is_leader = trial.number == self.standing.leader
-        return Session(self.winner.path if is_leader else self.winner.trials_folder / trial.name)
+        """By the folders as they are, since the lead may have changed since the last `refresh`."""
+        own = Session(self.winner.trials_folder / trial.name)
+
+        def find() -> Session:
+            winner = Session(self.winner.path)
+            return winner if winner.exists() and winner.manifest.trial == trial.number else own
+
+        return self.winner.steadily(find)

@@ -7,10 +7,10 @@ from textclf.errors import TextclfError
 from textclf.sessions.events import Phase, State
 from textclf.sessions.files import append_record
 from textclf.sessions.liveness import RunLock
-from textclf.sessions.session import SEARCH_LOG, NameTakenError, Session
+from textclf.sessions.session import SEARCH_LOCK, SEARCH_LOG, NameTakenError, Session
 from textclf.sessions.store import SessionStore
 from textclf.training.recorder import Recorder, as_failure
-from textclf.tuning.board import SEARCH_LOCK, Standing, Trial, merit
+from textclf.tuning.board import Standing, Trial, merit
 
 MOST_KEPT = 500  # Losers whose curves are kept. An hour on small data makes tens of thousands.
 LEADING = "Tuning goes on, and this trial leads"
@@ -54,11 +54,15 @@ class Shelf:
         """The search's lock on the winner's folder, and any request to it, pass to the new leader."""
         new, old = self._session_of(trial), self._session_of(over)
         _hold(new)
-        self.winner.path.rename(old.path)
-        for file in (old.lock_file, old.stop_file, old.hand_over_file, old.prompts_file):
-            if file.exists():
-                file.replace(new.path / file.name)
-        new.path.rename(self.winner.path)
+        self.winner.lead_change_file.touch()  # Whoever misses the folder meanwhile waits for it.
+        try:
+            self.winner.path.rename(old.path)
+            for file in (old.lock_file, old.stop_file, old.hand_over_file, old.prompts_file):
+                if file.exists():
+                    file.replace(new.path / file.name)
+            new.path.rename(self.winner.path)
+        finally:
+            self.winner.lead_change_file.unlink()
         self.announce(leader=trial.number)
         if over.state != "failed":
             recorder = Recorder(old)

@@ -3,7 +3,6 @@
 import shutil
 import threading
 import time
-from contextlib import suppress
 
 from textclf.data import Dataset, Source
 from textclf.edits.finding import with_edits
@@ -35,8 +34,7 @@ class BackgroundSearch(BackgroundRun):
     def request_stop(self) -> None:
         """End early, with the best so far as the winner."""
         self._stopping.set()
-        with suppress(OSError):  # The folder is away for an instant while the lead changes.
-            super().request_stop()
+        super().request_stop()
 
     def _execute(self, claim: Claim) -> TextclfError | None:
         clock = Clock(self._request.budget, self._began or time.monotonic(), self._is_stopped)

@@ -77,6 +77,7 @@ async def test_the_positive_class_is_chosen_among_the_classes(store, tmp_path):
 
 def won_by_trial_2(session, other):
     session.trials_folder.mkdir()
+    session.replace_manifest(session.manifest.model_copy(update={"trial": 2}))
     winner = Trial(number=2, model="cnn", settings={}, state="finished", score=0.9108)
     for record in (other, winner, Standing(state="finished", budget=60, leader=2)):
         append_record(session.trials_folder / SEARCH_LOG, record)

@@ -1,3 +1,4 @@
+import json
 import shlex
 import signal
 import subprocess
@@ -7,9 +8,10 @@ import psutil
 import pytest
 
 import textclf
+from textclf.data import Source
 from textclf.sessions import SessionStore
 from textclf.settings import choose_settings
-from textclf.tuning import Board
+from textclf.tuning import Board, choose_request, read_search_result, start_search
 from textclf.tuning.family import Family
 from textclf.tuning.scheduling import Schedule
 from textclf.tuning.tasks import Cost, Prospect
@@ -25,6 +27,14 @@ def test_tune_prints_its_trials_and_a_command_that_repeats_the_winner(command):
     assert (
         command(*shlex.split(search["command"])[1:], "--json").json["validation"] == tuned.json["validation"]
     )
+
+
+def test_attach_follows_a_search_to_its_winner(command):
+    request = choose_request("1h", ["ngram"], {"threads": 1, "metric": "loss"}, 6)
+    search = start_search(Source(data=("sample",)), request, SessionStore())
+    attached = command("attach", "--json")
+    assert search.wait(60) and attached.err.count("Trial ") == 6
+    assert attached.json == json.loads(read_search_result(search.session).model_dump_json())
 
 
 def test_the_default_model_is_finished_and_tested_however_short_the_budget(command):

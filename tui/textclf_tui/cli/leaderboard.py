@@ -27,7 +27,7 @@ SHOWN_TRIALS = 10
 QUIET_SECONDS = 10  # In a log, a long trial says this often that it is alive.
 
 
-def follow_search(board: Board, wait: Wait) -> None:
+def follow_search(board: Board, wait: Wait, how_to_end: str = "Ctrl-C") -> None:
     if not sys.stderr.isatty():
         _narrate(board, wait)
         return
@@ -37,7 +37,8 @@ def follow_search(board: Board, wait: Wait) -> None:
     console = Console(stderr=True)
     with Live(console=console, transient=True, auto_refresh=False) as live:
         for _ in _refreshing(board, wait):
-            live.update(_live_view(board, min(SHOWN_TRIALS, max(console.height - 5, 1))), refresh=True)
+            rows = min(SHOWN_TRIALS, max(console.height - 5, 1))
+            live.update(_live_view(board, rows, how_to_end), refresh=True)
 
 
 def print_search_result(result: SearchResult, board: Board, as_json: bool) -> None:
@@ -83,7 +84,7 @@ def _narrate(board: Board, wait: Wait) -> None:
             note(f"  {clock_text(board)}  {activity_text(board)}")
 
 
-def _live_view(board: Board, rows: int) -> "RenderableType":
+def _live_view(board: Board, rows: int, how_to_end: str) -> "RenderableType":
     from rich.console import Group
     from rich.progress_bar import ProgressBar
     from rich.table import Column, Table
@@ -100,7 +101,7 @@ def _live_view(board: Board, rows: int) -> "RenderableType":
     for trial in _top(board, rows):
         style = "bold green" if trial is board.leader else "" if trial.state == "finished" else "dim"
         table.add_row(*(Text(shown(cell)) for cell in _cells(board, trial)), style=style)
-    return Group(gauge, table, Text("Ctrl-C ends the search with the best so far.", "dim"))
+    return Group(gauge, table, Text(f"{how_to_end} ends the search with the best so far.", "dim"))
 
 
 def _top(board: Board, count: int) -> list[Trial]:

@@ -97,8 +97,16 @@ def attach(session: str, store: "SessionStore", as_json: bool) -> None:
     from textclf_tui.cli.report import print_result
 
     timeline = Timeline(opened)
-    follow(timeline, opened.wait)
-    print_result(read_result(opened), as_json)
+    if opened.is_searching():
+        from textclf.tuning import Board, read_search_result
+        from textclf_tui.cli.leaderboard import follow_search, print_search_result
+
+        follow_search(board := Board(opened), opened.wait, how_to_end="`textclf-tui stop`")
+        print_search_result(read_search_result(opened), board, as_json)
+        timeline.refresh()
+    else:
+        follow(timeline, opened.wait)
+        print_result(read_result(opened), as_json)
     if error := timeline.view().error:
         raise error
     if opened.status().state == "interrupted":

@@ -139,7 +139,7 @@ class Leaderboard(Vertical):
     def action_choose(self) -> None:
         if not (session := self.selected_session()):
             return
-        if session.manifest_file.exists():
+        if session.exists():
             self.post_message(self.Chosen(session))
         else:
             self.notify("Only the better trials keep their curves.", timeout=3)
