@@ -33,6 +33,15 @@ def keep_freed_memory() -> None:
         mallopt(_M_TOP_PAD, 64 * _MEGABYTE)
 
 
+def keep_few_kernels() -> None:
+    """torch and oneDNN each keep kernels for 1,024 shapes. Among long texts' tensors, they shred the heap.
+
+    That doubles a `cnn`'s memory. Short texts are left alone, since their small steps gain from the caches.
+    """
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+
+
 def _quotas(cgroups: Path, membership: Path) -> Iterator[int]:
     """Whole cores allowed by this process's control group and each one above it."""
     for line in _words(membership):

@@ -13,7 +13,7 @@ from textclf.models.trainable import Trainable
 from textclf.sessions.checkpoint import Assets, Weights
 from textclf.sessions.events import Notice, Phase, Started
 from textclf.text.ragged import Ragged
-from textclf.training.cpu import keep_freed_memory
+from textclf.training.cpu import keep_few_kernels, keep_freed_memory
 from textclf.training.crew import crew_for
 from textclf.training.criterion import Criterion
 from textclf.training.devices import arithmetic_on, choose_device, describe_device, uses_bfloat16
@@ -23,6 +23,7 @@ from textclf.training.scoring import score_rows
 from textclf.training.step import Stepper
 from textclf.training.token_store import TokenStore
 
+LONG_TOKENS = 100
 TINY_BODY_WEIGHTS = 25_000  # Casting to bfloat16 costs a smaller body more than it saves.
 
 
@@ -52,6 +53,8 @@ class TorchLearner:
             self._prepared = prepared = yield from self.prepare()
             network = prepared.network.to(device)
             settings = network.settings
+            if device.type == "cpu" and prepared.train_ids.lengths.mean() > LONG_TOKENS:
+                keep_few_kernels()
             if device.type != "cpu":  # Dropout there draws from the device's generator.
                 torch.manual_seed(settings.seed + (job.team.rank if job.team else 0))
             body_size = sum(weight.numel() for weight in network.body_weights())
