@@ -50,6 +50,8 @@ from textclf_tui.widgets.replay_bar import ReplayBar
 
 if TYPE_CHECKING:
     from textclf.data import Dataset
+    from textclf_tui.screens.audit.screen import AuditScreen
+    from textclf_tui.screens.audit.search import Brought
     from textclf_tui.screens.data.opener import Opener
     from textclf_tui.screens.data.screen import DataScreen
     from textclf_tui.screens.predict.screen import PredictScreen
@@ -193,6 +195,10 @@ class Workbench(App[None], inherit_bindings=False):
             self.runs.end_replay()
         self.call_later(show)
 
+    async def open_in_audit(self, rows: Brought) -> None:
+        await self.action_show_tab("audit")
+        cast("AuditScreen", self.panes["audit"]).bring(rows)
+
     async def train_again(self, session: Session) -> None:
         await self.action_show_tab("train")
         cast("TrainScreen", self.panes["train"]).load_settings_of(session)
@@ -242,10 +248,14 @@ class Workbench(App[None], inherit_bindings=False):
         if tab in ("data", "audit") or (tab == "train" and self._opener and not self.replaying):
             await self._follow_run()
         await self._prepare(tab)
-        self.tab = tab
+        before, self.tab = self.tab, tab
         for name, pane in self.panes.items():
             pane.display = name == tab
         self.show_run()
+        if tab != before:
+            if before:
+                self.panes[before].went_out_of_view()
+            self.panes[tab].came_into_view()
         self.panes[tab].entered()
         if tab == "train":
             self._warm_up()

@@ -10,7 +10,7 @@ from textclf.analysis.curves import Curves, of_all, of_label
 from textclf.analysis.decision import Decision
 from textclf.analysis.problem import Floats, has_label, place_of_label
 from textclf.analysis.scores import JudgedRow
-from textclf.data.arrays import Indices, Mask, to_arrow
+from textclf.data.arrays import Indices, Mask, Strings, to_arrow
 from textclf.data.dataset import label_in
 from textclf.sessions.checkpoint import read_card
 from textclf.sessions.events import SplitName
@@ -125,14 +125,17 @@ class Found:
             int(self.rows[place]), int(self.about[place]), float(self.confidences[place])
         )
 
+    @property
+    def texts(self) -> Strings:
+        return self.review.rows.texts.take(to_arrow(self.rows))
+
     def first(self, count: int) -> list[JudgedRow]:
         return [self[place] for place in range(min(count, len(self)))]
 
     def without_copies(self) -> tuple["Found", Indices]:
         """The first of the rows that share a text and true labels, and how many rows each stands for."""
-        rows = self.review.rows
         places: dict[tuple[str, bytes], list[int]] = {}
-        texts, truth = rows.texts.take(to_arrow(self.rows)).to_pylist(), rows.truth.targets[self.rows]
+        texts, truth = self.texts.to_pylist(), self.review.rows.truth.targets[self.rows]
         for place, (text, true) in enumerate(zip(texts, truth, strict=True)):
             places.setdefault((text, true.tobytes()), []).append(place)
         first = [each[0] for each in places.values()]

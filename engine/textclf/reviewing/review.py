@@ -8,11 +8,12 @@ import numpy as np
 
 from textclf.browsing import Browser
 from textclf.data import Dataset, Split
-from textclf.data.arrays import Indices
+from textclf.data.arrays import Indices, Strings
+from textclf.data.dataset import hash_texts
 from textclf.edits.editor import Editor, Rows
 from textclf.edits.records import Create, Drop, Edit, Label, Rename, as_hashes
 from textclf.errors import DataError
-from textclf.reviewing.findings import Judgement, Opinion
+from textclf.reviewing.findings import Audited, Judgement, Opinion
 from textclf.reviewing.worklists import GroupList, Ranked, Worklist
 from textclf.sessions.store import SessionStore
 
@@ -44,12 +45,20 @@ class Review:
         self.lists = {name: each for name, each in self.lists.items() if name == "search"}
         self._held = {}
 
+    @property
+    def is_divided(self) -> bool:
+        return self._membership is not None
+
+    def take_splits(self, audited: Audited) -> None:
+        self._membership = audited.membership
+
     def take_judgement(self, judgement: Judgement, showing: str = "", seen: range = range(0)) -> None:
         """The list on show keeps its order up to the last place `seen`, and those rows their suggestions."""
         before = self.lists.get(showing, Worklist(judgement.suspects[:0]))
         on_show = before.rows[seen.start : seen.stop].tolist()
         self._held = {row: held for row in on_show if (held := self._raw_opinion(row))}
-        self.judgement, self._membership, self._renames = judgement, judgement.audited.membership, {}
+        self.judgement, self._renames = judgement, {}
+        self.take_splits(judgement.audited)
         likely = judgement.suspects[: judgement.report.likely_wrong]
         for name, rows in (("wrong", judgement.suspects), ("unlabelled", judgement.uncertain)):
             first = before.rows[: seen.stop if name == showing else 0]
@@ -60,14 +69,20 @@ class Review:
         worklist.follow(self.labelling)
         self.lists[name] = worklist
 
-    def list_search(self, found: Indices, *, label: str | None = None, split: str | None = None) -> None:
+    def list_search(self, found: Indices, *, label: str | None = None, split: str | None = None) -> Worklist:
         wanted = ~self.labelling.dropped
         if label is not None:
             place, targets = self.labelling.place_of(label), self.labelling.targets
             wanted &= place is not None and (targets[:, place] if targets.ndim == 2 else targets == place)
         if split:
             wanted &= self._splits(slice(None)) == Split[split.upper()]
-        self.add_list("search", Worklist(found[wanted[found]]))
+        self.add_list("search", listed := Worklist(found[wanted[found]]))
+        return listed
+
+    def rows_with(self, texts: Strings | Sequence[str]) -> Indices:
+        """Every copy of these texts, in their order."""
+        hashes, first = np.unique(hash_texts(texts), return_index=True)
+        return self.labelling.rows_with(hashes[np.argsort(first)])
 
     def labels(self, row: int, *, given: bool = False) -> list[str] | None:
         """Those of now, or those that the source gives. None for an unlabelled row."""
@@ -75,7 +90,9 @@ class Review:
         return [label] if isinstance(label, str) else label
 
     def split(self, row: int) -> str:
-        return Split(self._splits(np.array([row]))[0]).name.lower()
+        """Empty for a row that may yet be held out."""
+        split = Split(self._splits(np.array([row]))[0])
+        return split.name.lower() if self.is_divided or split != Split.TRAIN else ""
 
     def held_out(self, rows: Indices) -> int:
         return int(np.isin(self._splits(rows), (Split.VALIDATION, Split.TEST)).sum())

@@ -4,9 +4,10 @@ import threading
 import pytest
 
 from textclf import auditing
-from textclf.data import Source, load
+from textclf.data import Source, Split, load, make_splits
 from textclf.edits import Editor, editor
 from textclf.errors import DataError
+from textclf.settings import Settings
 from topics import topic_rows, write_rows
 from tui.app.conftest import HOSTILE
 from tui.app.driving import using
@@ -47,6 +48,19 @@ async def test_a_burst_of_keys_lands_on_the_rows_in_order(store, tickets):
         assert [after[row] for row in changes] == list(changes.values())
         assert after[2:150] == before[2:150]
         assert pane.table.worklist.rows.tolist() == rows and pane.table.cursor == 4
+
+
+async def test_held_out_rows_are_known_before_the_labels_are_judged(store, tickets, monkeypatch):
+    released, judge = threading.Event(), auditing.judge_labels
+    monkeypatch.setattr(auditing, "judge_labels", lambda *a, **k: released.wait(60) and judge(*a, **k))
+    splits = make_splits(load(Source(data=(str(tickets),))), seed=Settings().seed)
+    async with using(store, tickets) as user:
+        await user.until(lambda: user.app.dataset is not None)
+        try:
+            await user.burst("6/e\rD")
+            await user.sees(f" {(splits.membership != Split.TRAIN).sum()} in validation or test")
+        finally:
+            released.set()
 
 
 async def test_keys_past_the_end_of_a_list_edit_nothing(store, tickets):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import textclf
+from textclf.edits import Editor
 from textclf.evaluating.mistakes import SplitReview
 from textclf.sessions.events import Tested as Scored
 from textclf.sessions.files import append_record
@@ -48,6 +49,34 @@ async def test_a_cell_leads_to_its_rows_and_a_row_to_predict(store, recorded):
         await user.press("escape", "r")
         await user.click(f"[{pair.rows}]")
         await user.sees(f"1 of {pair.rows}")
+
+
+@pytest.mark.parametrize("data", [None, "sample"])
+async def test_mistakes_go_to_audit_to_be_relabelled(store, data):
+    session = store.open(textclf.train("sample", limit=150, threads=1, sessions=store.root))
+    mistakes = SplitReview.of(session).find()
+    async with using(store, data, session=None if data else session) as user:
+        await user.open(session, "evaluate")
+        await user.burst("mjl")
+        await user.sees(f"Mistakes · {len(mistakes)} rows")
+        pane, source = user.app.panes["audit"], user.app.dataset
+        assert [source.texts[row] for row in pane.table.worklist.rows] == list(mistakes.texts)
+        await user.burst("lother\r")
+        labelling = Editor(source, store).labelling
+        [row] = labelling.relabelled.nonzero()[0]
+        assert (source.texts[row].as_py(), labelling.label_of(row)) == (mistakes[1].text, "other")
+        await user.burst("/zzz\r")
+        await user.sees("Search", "No row matches")
+
+
+async def test_mistakes_that_are_not_in_the_open_data_are_found_in_the_runs_own(store, topics_csv):
+    session = store.open(textclf.train("sample", limit=150, threads=1, sessions=store.root))
+    async with using(store, topics_csv) as user:
+        await user.open(session, "evaluate")
+        await user.burst("ml")
+        await user.sees("None of those rows is here", "opens its data")
+        await user.press("O")
+        await user.sees(f"Mistakes · {len(SplitReview.of(session).find())} rows")
 
 
 async def test_many_classes_lead_with_the_confused_pairs(store):

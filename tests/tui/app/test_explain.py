@@ -67,13 +67,13 @@ async def test_it_abstains_under_thresholds_that_were_saved_meanwhile(store, sav
         await user.open(session, "predict")
         user.app.open_in_predict("parcel")
         await user.sees("▸ delivery")
-        await user.press("f2")
-        await user.until(lambda: user.app.tab == "train")
+        await user.sees("toward delivery")
+        await user.app.action_show_tab("train")  # And back again before a frame is drawn.
         thresholds = {"billing": 0.5, "delivery": 2, "login": 0.5}
         write_thresholds(
             session, SavedThresholds(checkpoint=read_checkpoint(session).digest(), thresholds=thresholds)
         )
-        await user.press("f4")
+        await user.app.action_show_tab("predict")
         await user.sees("abstains  no label reaches", "< never", "toward delivery")
         await user.press("enter")
         await user.until(lambda: user.screen.count("abstains") == 2)

@@ -38,6 +38,12 @@ class Pane(Container, can_focus=True):
         session = self.session_at_hand()
         return str(session.path) if session else ""
 
+    def came_into_view(self) -> None:
+        """Textual's own Show and Hide are skipped when a tab is left and chosen again within one frame."""
+
+    def went_out_of_view(self) -> None:
+        """Another tab has been chosen."""
+
     def entered(self) -> None:
         """Called each time the pane's tab is chosen. Override it to choose what gets the focus."""
         inside = (widget for widget in self.screen.focus_chain if self in widget.ancestors)

@@ -92,15 +92,16 @@ class Auditor:
         threads = 1 if "unlabelled" in review.lists else self._threads()  # A refresh leaves the keys a core.
         self._judged_with, began = _taught(review), time.monotonic()
 
-        def work(cancelled: Cancelled, progress: Callable[[str, float], None]) -> Judgement:
-            return reviewing.Audited(review.source, edits, settings).judge(threads, cancelled, progress)
+        def divided(audited: Audited) -> None:
+            review.take_splits(audited)  # Rows can be searched and edited while the labels are judged.
+            self._start(doing, partial(audited.judge, threads), done)
 
         def done(judgement: Judgement) -> None:
             self._seconds = time.monotonic() - began
             self._judged(judgement)
             then(judgement.audited)
 
-        self._start(doing, work, done)
+        self._start(doing, lambda *_: reviewing.Audited(review.source, edits, settings), divided)
 
     def _find_copies(self, audited: Audited) -> None:
         def done(lists: dict[str, GroupList]) -> None:

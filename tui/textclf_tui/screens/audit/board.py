@@ -13,7 +13,7 @@ from textclf_tui.screens.audit.auditor import Auditor
 from textclf_tui.screens.audit.detail import Detail
 from textclf_tui.screens.audit.lists import LISTS, ListBar
 from textclf_tui.screens.audit.picker import Picker
-from textclf_tui.screens.audit.search import SearchBar
+from textclf_tui.screens.audit.search import Brought, SearchBar
 from textclf_tui.screens.audit.table import WorkTable
 from textclf_tui.screens.audit.wording import Wording
 from textclf_tui.screens.pane import Pane
@@ -78,7 +78,7 @@ class Board(Pane):
 
     def holds_keys(self) -> bool:
         """Keys that follow a search are meant for the rows that it finds."""
-        is_opening = self.review is None and bool(self.auditor.progress)
+        is_opening = not (self.review and self.review.is_divided) and bool(self.auditor.progress)
         return is_opening or (self.search.running and not self.search.field.has_focus)
 
     def text_to_copy(self) -> str:
@@ -96,6 +96,14 @@ class Board(Pane):
         self._cursors[self.showing], self.showing = self.table.cursor, name
         self.picker.action_close()
         self.renew(0 if name == "edits" else self._cursors.get(name, 0))
+
+    def bring(self, rows: Brought) -> None:
+        if self.review:
+            self.review.lists.pop("search", None)  # No key may reach the last search's rows meanwhile.
+        self.search.clear(rows)
+        self.remove_class("-zoomed")
+        self.action_show_list("search")
+        self.focus_rows()
 
     def run_again(self) -> None:
         self._cursors.clear()
@@ -151,6 +159,8 @@ class Board(Pane):
             self.picker.action_close()
             self.say(Content())
             self.search.use(review)
+            if self.search.brought:
+                self.showing = "search"
         self.renew()
 
     def _judged(self, judgement: Judgement) -> None:
@@ -158,9 +168,9 @@ class Board(Pane):
             self.review.take_judgement(judgement, self.showing, self.table.in_view)
             self._cursors.update(wrong=0, unlabelled=0)
 
-    def _found(self) -> None:
-        self._cursors["search"] = 0
-        self.renew(0 if self.showing == "search" else None)
+    def _found(self, place: int) -> None:
+        self._cursors["search"] = place
+        self.renew(place if self.showing == "search" else None)
 
     def _counts(self, review: Review) -> dict[str, str]:
         counts = dict.fromkeys(LISTS, "…" if self.auditor.progress else "") | {"search": ""}
@@ -177,7 +187,8 @@ class Board(Pane):
             about, keys = counted(worklist.left, "row"), [hint("L", "labels all"), hint("D", "drops all")]
         facts = [fact.stylize("not bold") for fact in (plain(about, "$foreground"), *keys) if fact]
         data = [plain(clip(self.auditor.dataset.name, 24))] if self.auditor.dataset is not None else []
-        return DOT.join([*data, plain(kind.title), *facts])
+        brought = self.search.brought if self.showing == "search" else None
+        return DOT.join([*data, brought.title if brought else plain(kind.title), *facts])
 
     def _footnote(self) -> Content:
         if not (self.review and self.workbench.edits):
@@ -200,6 +211,10 @@ class Board(Pane):
             return plain("Reading the data…", "$muted")
         if auditor.dataset is None:
             return hinted("No data is open yet.", key_hint("1", "choose the data", "app.show_tab('data')"))
+        if review and name == "search" and self.search.brought and not self.search.trouble:
+            return plain(
+                "Finding the rows…" if self.search.running else "None of those rows is here.", "$muted"
+            )
         if review and name == "search" and name not in review.lists:
             advice = hinted("Find rows, then label or drop them all.", hint("/", "search", "slash"))
             return self.search.trouble or advice + "   " + hint("f", "filter")

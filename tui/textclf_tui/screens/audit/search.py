@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
@@ -20,18 +20,31 @@ from textclf_tui.widgets.text import plain
 
 if TYPE_CHECKING:
     from textclf.browsing import Pattern, Selection
+    from textclf.data.arrays import Indices, Strings
     from textclf.reviewing import Review
 
 SPLITS = ("unlabelled", "train", "validation", "test")
 
 
+@dataclass(frozen=True)
+class Brought:
+    """Rows that another pane had listed. They stand in for a search until one is typed."""
+
+    title: Content
+    texts: Strings
+    selected: str
+
+
 class SearchBar(Horizontal):
-    def __init__(self, rows: Widget, found: Callable[[], object]) -> None:
+    def __init__(self, rows: Widget, found: Callable[[int], object]) -> None:
+        """`found` is given the place for the cursor."""
         super().__init__()
         self.field, self._chips = SearchField(self, rows), Chips(self)
         self._found, self._job = found, LatestJob(self)
         self._review: Review | None = None
         self.wanted = Query()
+        self.brought: Brought | None = None
+        self._were_found = False
         self.pattern: Pattern | None = None
         self.trouble = Content()
 
@@ -43,11 +56,12 @@ class SearchBar(Horizontal):
         return self._job.running
 
     def use(self, review: Review | None) -> None:
+        """Brought rows wait for data that has them, which may be still unread, or not yet opened."""
         self._review = review
-        self.clear()
+        self.clear(None if self._were_found else self.brought)
 
-    def clear(self) -> None:
-        self.field.value = ""
+    def clear(self, brought: Brought | None = None) -> None:
+        self.field.value, self.brought, self._were_found = "", brought, False
         self._refine(search="", label=None, split=None)
 
     def action_flip(self, flag: str) -> None:
@@ -66,6 +80,7 @@ class SearchBar(Horizontal):
 
     def on_input_changed(self) -> None:
         if self.field.value != self.wanted.search:
+            self.brought = None
             self._refine(search=self.field.value)
 
     def _refine(self, **changes: Any) -> None:
@@ -74,7 +89,13 @@ class SearchBar(Horizontal):
         self._chips.show(query, chip("f", only or None, "filter", "filter"))
         self._job.cancel()
         self.trouble = Content()
-        if (review := self._review) and query.narrows:
+        if (review := self._review) and (brought := self.brought):
+            self._job.start(
+                lambda _: (review.rows_with(brought.texts), review.rows_with([brought.selected])),
+                self._arrived,
+                self._refused,
+            )
+        elif review and query.narrows:
             text_only = replace(query, label=None, split=None)  # The browser knows nothing of the edits.
             self._job.start(
                 lambda stop: review.browser.select(text_only, stop), self._selected, self._refused
@@ -88,7 +109,14 @@ class SearchBar(Horizontal):
             self._review.list_search(selection.rows, label=self.wanted.label, split=self.wanted.split)
         elif self._review:
             self._review.lists.pop("search", None)
-        self._found()
+        self._found(0)
+
+    def _arrived(self, found: tuple[Indices, Indices]) -> None:
+        rows, selected = found
+        self.pattern, self._were_found = None, len(selected) > 0
+        if self._review:
+            listed = self._review.list_search(rows, label=self.wanted.label, split=self.wanted.split)
+            self._found((listed.place_of(selected[0]) if len(selected) else 0) or 0)
 
     def _refused(self, error: TextclfError) -> None:
         """The last search's rows go too, or an edit of them all would reach rows that nobody asked for."""

@@ -54,7 +54,7 @@ class Wording:
         label = self.labels(review.labels(row, given=True))
         if state == "changed":
             label += " → " + self.labels(review.labels(row))
-        facts = [plain(split, "$muted")] if (split := review.split(row)) != "unlabelled" else []
+        facts = [plain(split, "$muted")] if (split := review.split(row)) not in ("", "unlabelled") else []
         facts += [label, *[plain(state, "$muted")] * (state in ("dropped", "kept"))]
         return DOT.join([plain(f"Row {row + 1:,}"), *(fact.stylize("not bold") for fact in facts)])
 

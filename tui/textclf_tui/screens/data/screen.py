@@ -87,7 +87,7 @@ class DataScreen(Pane):
     def on_resize(self) -> None:
         self._arrange()
 
-    def on_hide(self) -> None:
+    def went_out_of_view(self) -> None:
         if self._statistics:
             self._statistics.pause()
 

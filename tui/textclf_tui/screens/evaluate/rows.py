@@ -15,6 +15,7 @@ from textclf.analysis.scores import JudgedRow
 from textclf.errors import TextclfError
 from textclf_tui.display import percent
 from textclf_tui.jobs import LatestJob
+from textclf_tui.screens.audit.search import Brought
 from textclf_tui.screens.evaluate.source import BACK, RowSource, why_not
 from textclf_tui.widgets.labels import Colour, named
 from textclf_tui.widgets.prose import Prose
@@ -70,12 +71,17 @@ class JudgedRows(Vertical):
         Binding(
             "enter", "open", "Try in Predict", tooltip="Put this row's text in Predict, to edit and retry"
         ),
+        Binding("l", "relabel", "Relabel", tooltip="Take these rows to Audit, to correct their labels"),
         Binding("f", "next_kind", "Kind", tooltip="List a label's false positives, its misses, or both"),
     ]
 
     @dataclass
     class Opened(Message):
         row: JudgedRow
+
+    @dataclass
+    class Doubted(Message):
+        rows: Brought
 
     def __init__(self) -> None:
         super().__init__()
@@ -87,6 +93,10 @@ class JudgedRows(Vertical):
     @property
     def selected(self) -> JudgedRow | None:
         return self._found[self.table.cursor] if self._found else None
+
+    @property
+    def is_reading(self) -> bool:
+        return self._job.running
 
     def compose(self) -> ComposeResult:
         yield from (self.table, self._whole)
@@ -105,11 +115,18 @@ class JudgedRows(Vertical):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "relabel":
+            return self._found is not None and len(self._found) > 0
         return action != "next_kind" or bool(self._shown and self._shown[1].label is not None)
 
     def action_open(self) -> None:
         if row := self.selected:
             self.post_message(self.Opened(row))
+
+    def action_relabel(self) -> None:
+        if self._found and self._shown and (row := self.selected):
+            source, wanted = self._shown
+            self.post_message(self.Doubted(Brought(wanted.title(source.colour), self._found.texts, row.text)))
 
     def action_next_kind(self) -> None:
         if self._shown:
@@ -157,6 +174,7 @@ class JudgedRows(Vertical):
         self.table.empty = hinted("There are no such rows.", BACK)
         self.table.show(len(found), cells)
         self.table.move_to(0)
+        self.refresh_bindings()
         self._show_selected()
 
     def _show_selected(self) -> None:

@@ -108,6 +108,10 @@ class EvaluateScreen(RunPane):
         self._show_remarks(run, chosen)
         self.show_instead(None)
 
+    def holds_keys(self) -> bool:
+        """Keys that follow a request for rows are meant for those rows."""
+        return self._view == "rows" and self._rows.is_reading
+
     def text_to_copy(self) -> str:
         if self._view == "rows":
             return row.text if (row := self._rows.selected) else ""
@@ -185,6 +189,9 @@ class EvaluateScreen(RunPane):
 
     def on_judged_rows_opened(self, event: JudgedRows.Opened) -> None:
         self.workbench.open_in_predict(event.row.text, label_names(event.row.true), event.row.about)
+
+    async def on_judged_rows_doubted(self, event: JudgedRows.Doubted) -> None:
+        await self.workbench.open_in_audit(event.rows)
 
     def on_threshold_control_moved(self) -> None:
         self._adjusting = True

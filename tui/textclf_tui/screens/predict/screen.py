@@ -128,10 +128,10 @@ class PredictScreen(RunPane):
         self._label = about if about in self._labels else None  # The model may never have seen it.
         self.prompt.put(text, true if self._is_retrying else None)
 
-    def on_show(self) -> None:
+    def came_into_view(self) -> None:
         self._ask()  # Thresholds may have been saved meanwhile.
 
-    def on_hide(self) -> None:
+    def went_out_of_view(self) -> None:
         self.view.leave()
 
     def text_to_copy(self) -> str:
