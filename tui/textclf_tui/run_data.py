@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from textclf.data.reading import clip
+from textclf.phrases import clip
 from textclf_tui.widgets.text import key_hint, plain
 
 if TYPE_CHECKING:

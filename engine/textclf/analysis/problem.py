@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from textclf.analysis.scores import Record
 from textclf.data import Dataset, Task, match_labels
 from textclf.data.arrays import Indices, Mask
-from textclf.data.reading import listing
 from textclf.errors import DataError, SettingsError
+from textclf.phrases import listing
 
 Floats = NDArray[np.floating[Any]]
 Targets = NDArray[Any]  # Class indices (N,), or booleans (N, C) for multi-label.

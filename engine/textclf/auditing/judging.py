@@ -15,7 +15,7 @@ from textclf.auditing.words import Reading
 from textclf.cancelling import Cancelled
 from textclf.data import Dataset, Split, Splits
 from textclf.data.arrays import Mask
-from textclf.data.reading import counted, listing
+from textclf.phrases import counted, listing
 from textclf.training.cpu import usable_cores
 
 LEAST_SUSPECT = 0.02

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from textclf.data.reading import listing
 from textclf.data.spelling import label_key, natural_order
 from textclf.edits.records import Rename
+from textclf.phrases import listing
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from textclf.comparing.disagreements import Disagreement, Disagreements, Kind
 from textclf.comparing.outcome import ClassResult, Outcome, judge
 from textclf.comparing.pairing import FEWEST_ROWS, Pairing, UnpairedError, pair
 from textclf.comparing.runs import Lineup, Run
-from textclf.data.reading import counted
 from textclf.errors import SessionError, TextclfError
+from textclf.phrases import counted
 from textclf.sessions import Session
 from textclf.sessions.events import ACTIVE_STATES, SplitName
 

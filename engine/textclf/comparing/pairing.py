@@ -13,7 +13,7 @@ from textclf.comparing.classes import common_classes
 from textclf.comparing.label_sets import LabelSets
 from textclf.comparing.runs import Run
 from textclf.data.arrays import Indices, Mask, Strings
-from textclf.data.reading import counted, listing
+from textclf.phrases import counted, listing
 
 # "same" where no label differs. The others are, in order, from the fairest to the least fair.
 LabelChoice = Literal["same", "original", "unchanged", "edited"]

@@ -2,7 +2,7 @@
 
 from textclf.comparing.outcome import Gap, Outcome, PairTest
 from textclf.comparing.pairing import FEWEST_ROWS, LabelChoice
-from textclf.data.reading import counted
+from textclf.phrases import counted
 
 _LABELS: dict[LabelChoice, str] = {
     "same": "",

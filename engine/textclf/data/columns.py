@@ -10,8 +10,9 @@ from textclf.data.arrays import keep
 from textclf.data.formats.table import Batch, Table
 from textclf.data.label_columns import guess_label
 from textclf.data.profile import Profile
-from textclf.data.reading import AmbiguousError, Reading, find_name, listing
+from textclf.data.reading import AmbiguousError, Reading, find_name
 from textclf.errors import DataError, SettingsError
+from textclf.phrases import listing
 
 _SAMPLE_ROWS = 1500
 _SAMPLE_CELLS = 50_000

@@ -13,8 +13,9 @@ import xxhash
 from numpy.typing import NDArray
 
 from textclf.data.arrays import Indices, Mask, Strings, chunks, strings
-from textclf.data.reading import Reading, counted, places
+from textclf.data.reading import Reading
 from textclf.data.source import Source, Task
+from textclf.phrases import counted, places
 
 
 class Split(IntEnum):

@@ -24,10 +24,11 @@ from textclf.data.files import File, unpack
 from textclf.data.inputs import Input
 from textclf.data.job import Job, explained
 from textclf.data.locating import hub_name, local_path
-from textclf.data.reading import AmbiguousError, clip
+from textclf.data.reading import AmbiguousError
 from textclf.data.source import ReadOptions
 from textclf.downloads.status import http_status
 from textclf.errors import DataError, TextclfError
+from textclf.phrases import clip
 
 SplitFiles = dict[str, list[str]]
 Result = TypeVar("Result")

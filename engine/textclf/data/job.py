@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from textclf.cancelling import Cancelled, stop_if
-from textclf.data.reading import Reading, clip
+from textclf.data.reading import Reading
 from textclf.data.source import ReadOptions
 from textclf.errors import DataError, TextclfError
+from textclf.phrases import clip
 
 
 @dataclass(frozen=True)

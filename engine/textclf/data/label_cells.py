@@ -13,9 +13,9 @@ from textclf.data import names
 from textclf.data.arrays import Indices, encode
 from textclf.data.formats.table import Batch, Table
 from textclf.data.profile import FALSE, NOT_A_NUMBER, NUMBER, TRUE, UNKNOWN
-from textclf.data.reading import clip
 from textclf.data.spelling import label_key, tidy
 from textclf.errors import DataError
+from textclf.phrases import clip
 
 Meaning = tuple[str, ...] | None  # A row's labels, or None if it was never labelled.
 

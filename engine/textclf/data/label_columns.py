@@ -5,7 +5,8 @@ import re
 from textclf.data import names
 from textclf.data.formats.table import Table
 from textclf.data.profile import TRUE, Profile
-from textclf.data.reading import AmbiguousError, listing
+from textclf.data.reading import AmbiguousError
+from textclf.phrases import listing
 
 
 def guess_label(profiles: list[Profile], table: Table, columns: tuple[str, ...]) -> tuple[str, ...]:

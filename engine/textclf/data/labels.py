@@ -23,10 +23,10 @@ from textclf.data.label_cells import (
     ticked_positions,
 )
 from textclf.data.profile import NOT_A_NUMBER, NUMBER, UNKNOWN
-from textclf.data.reading import counted, listing
 from textclf.data.source import Task
 from textclf.data.spelling import label_key, natural_order, tidy
 from textclf.errors import DataError
+from textclf.phrases import counted, listing
 
 _DATABASE_NULL = label_key("\\N")
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|ref!|value!|name\?|div/0!|null!|num!)")

@@ -15,9 +15,10 @@ from textclf.data.formats.table import Batch, Table
 from textclf.data.inputs import Input
 from textclf.data.job import Job
 from textclf.data.profile import Profile
-from textclf.data.reading import AmbiguousError, counted, listing
+from textclf.data.reading import AmbiguousError
 from textclf.data.spelling import natural_order
 from textclf.errors import DataError
+from textclf.phrases import counted, listing
 
 _PAPERWORK = re.compile(
     r"(.*[-_. ])?(readme|sample_?submission|(?-i:LICEN[CS]E|COPYING|CITATION|CHANGELOG|MANIFEST))([-_. ].*)?"

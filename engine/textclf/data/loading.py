@@ -16,11 +16,12 @@ from textclf.data.job import Job, explained
 from textclf.data.labels import Labels, resolve_labels
 from textclf.data.locating import absolute, locate, short_name
 from textclf.data.parts import Part, read_part
-from textclf.data.reading import Reading, counted, listing
+from textclf.data.reading import Reading
 from textclf.data.sampling import stratified_sample
 from textclf.data.source import Source
 from textclf.data.spelling import match_labels
 from textclf.errors import DataError, SettingsError
+from textclf.phrases import counted, listing
 
 
 def load(source: Source, *, cancelled: Cancelled = None, like: Reading | None = None) -> Dataset:

@@ -15,9 +15,9 @@ from textclf.data.formats.workbook import sheet_names
 from textclf.data.inputs import Input
 from textclf.data.job import Job, explained
 from textclf.data.layout import arrange, files_as_classes, split_of
-from textclf.data.reading import listing
 from textclf.data.source import Source
 from textclf.errors import DataError
+from textclf.phrases import listing
 
 _HUB_PREFIX = re.compile(r"hf://datasets/|hf:/*|https://huggingface\.co/datasets/")
 _HUB_ID = re.compile(r"[A-Za-z0-9][\w.-]*/\w[\w.-]*", re.ASCII)

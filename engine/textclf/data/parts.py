@@ -16,10 +16,11 @@ from textclf.data.inputs import Input
 from textclf.data.job import Job
 from textclf.data.label_cells import LabelCells, read_label_cells
 from textclf.data.profile import NUMBER
-from textclf.data.reading import Reading, clip
+from textclf.data.reading import Reading
 from textclf.data.spelling import label_key
 from textclf.data.times import read_times
 from textclf.errors import DataError
+from textclf.phrases import clip
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
 _RULE = re.compile(r":?[-=]{2,}:?")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from textclf.data.arrays import Indices
 from textclf.data.dataset import Dataset, Split
-from textclf.data.reading import counted, listing
+from textclf.phrases import counted, listing
 
 _NAMES = {Split.TRAIN: "training", Split.VALIDATION: "validation", Split.TEST: "test"}
 _COMMON_CONFLICTS = 0.05  # Of the texts. Fewer are slips, not a multi-label set with a row for each label.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from textclf.data.arrays import encode
 from textclf.data.formats.table import Batch, Table
-from textclf.data.reading import clip
 from textclf.errors import DataError
+from textclf.phrases import clip
 
 _DATES = (
     *("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%Y-%m", "%d.%m.%Y", "%d.%m.%y"),

@@ -10,12 +10,12 @@ import numpy as np
 
 from textclf.data import Dataset
 from textclf.data.arrays import Indices
-from textclf.data.reading import clip
 from textclf.data.spelling import tidy
 from textclf.edits.finding import describe, find_edits
 from textclf.edits.labelling import Labelling
 from textclf.edits.records import SUFFIX, Create, Drop, Edit, EditLog, Label, Rename, Undo, as_names
 from textclf.errors import DataError
+from textclf.phrases import clip
 from textclf.sessions.files import append_record
 from textclf.sessions.store import SessionStore
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from textclf.data import Dataset, Split, Task, match_labels
 from textclf.data.arrays import Indices, Mask, keep, ranges
 from textclf.data.dataset import Edited, label_in
-from textclf.data.reading import counted
 from textclf.data.spelling import label_key
 from textclf.edits.records import Create, Drop, Edit, EditLog, Label, Rename, as_hashes
 from textclf.errors import DataError
+from textclf.phrases import counted
 
 
 class Labelling:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
 from textclf.analysis.scores import Record
-from textclf.data.reading import places
 from textclf.errors import DataError
+from textclf.phrases import places
 from textclf.sessions.events import Timed
 
 SUFFIX = ".edits.jsonl"

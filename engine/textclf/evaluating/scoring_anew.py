@@ -5,12 +5,12 @@ import numpy as np
 from textclf.analysis.metrics import score
 from textclf.data import Dataset, Source, Split, load
 from textclf.data.arrays import to_arrow
-from textclf.data.reading import counted, listing
 from textclf.edits.finding import with_class_edits, with_edits
 from textclf.edits.records import EditLog
 from textclf.errors import DataError
 from textclf.evaluating.mistakes import ErrorQuery, SplitReview
 from textclf.evaluating.thresholding import Thresholds
+from textclf.phrases import counted, listing
 from textclf.prediction import Predictor
 from textclf.sessions.result import Result, read_result
 from textclf.sessions.rows import ScoredRows, trained_hashes

@@ -9,8 +9,8 @@ from textclf.analysis.decision import Decision
 from textclf.analysis.metrics import outcome
 from textclf.analysis.problem import place_of_label
 from textclf.analysis.targets import NEVER, Outcome, Target, ThresholdReport
-from textclf.data.reading import listing
 from textclf.errors import SessionError, SettingsError
+from textclf.phrases import listing
 from textclf.sessions.checkpoint import read_checkpoint
 from textclf.sessions.events import SplitName
 from textclf.sessions.rows import NoRowsError, ScoredRows, kept_rows

@@ -11,7 +11,7 @@ from textclf.exporting.formats import FORMATS
 from textclf.exporting.job import ExportError
 from textclf.sessions.files import naming
 from textclf.sessions.session import RECEIPT, Session
-from textclf.sessions.store import is_session
+from textclf.sessions.store import is_session, session_around
 
 _ELSEWHERE = "Choose another output."
 
@@ -76,9 +76,8 @@ class Destination:
 
     def _require_free(self) -> None:
         path = self.path
-        for folder in (path, *path.parents):
-            if is_session(folder) and not (folder == path and (folder / RECEIPT).exists()):
-                raise ExportError("The output is in a session", str(folder), _ELSEWHERE)
+        if session := session_around(path) or (is_session(path) and not Session(path).is_bundle() and path):
+            raise ExportError("The output is in a session", str(session), _ELSEWHERE)
         if not path.exists():
             return
         if any(_is_within(path, used) or _is_within(used, path) for used in _inputs(self._session)):

@@ -18,7 +18,6 @@ import pyarrow as pa
 
 from textclf.analysis.problem import Floats, Targets
 from textclf.data.arrays import Indices, Strings, chunks
-from textclf.data.reading import counted
 from textclf.data.sampling import label_pairs
 from textclf.linear.memory import releasing_after, using_up
 from textclf.linear.scorer import LOGITS_A_MARGIN
@@ -27,6 +26,7 @@ from textclf.linear.storage import pack_features, pack_tables
 from textclf.linear.vocabulary import Found, Vocabulary
 from textclf.linear.weighting import BIAS, Weighting, members_of
 from textclf.linear.words import BLOCK_BYTES, WordReader
+from textclf.phrases import counted
 from textclf.sessions.checkpoint import Assets, Weights
 from textclf.sessions.events import Phase, Progress, Started
 from textclf.text.tokenizer import Tokenizer, require_tokens

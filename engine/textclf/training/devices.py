@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 
 import torch
 
-from textclf.data.reading import counted
 from textclf.errors import SettingsError
+from textclf.phrases import counted
 from textclf.sessions.events import GpuLoad
 
 

@@ -12,7 +12,7 @@ from textclf.analysis.decision import Decision
 from textclf.analysis.metrics import score
 from textclf.analysis.problem import Floats
 from textclf.data import Split
-from textclf.data.reading import counted
+from textclf.phrases import counted
 from textclf.sessions.checkpoint import Checkpoint, ModelCard
 from textclf.sessions.events import EpochEnded, Event, Notice, Phase, Progress, Refitted, Started
 from textclf.settings import MODELS, Settings

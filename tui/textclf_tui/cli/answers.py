@@ -13,8 +13,8 @@ from textclf.analysis.problem import ABSTAINS
 from textclf.answers import Answers
 from textclf.data import RowBatch, RowWriter, Source
 from textclf.data.arrays import strings
-from textclf.data.reading import clip, counted
 from textclf.errors import DataError
+from textclf.phrases import clip, counted
 from textclf.prediction import Predictor
 from textclf_tui.cli.console import note, print_json_lines, print_notices
 from textclf_tui.cli.reasons import Reasons

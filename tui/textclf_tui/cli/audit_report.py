@@ -3,7 +3,7 @@
 from typing import Any
 
 from textclf.auditing import Records
-from textclf.data.reading import counted
+from textclf.phrases import counted
 from textclf_tui.cli.console import print_table, say
 from textclf_tui.display import MISSING, percent
 

@@ -28,8 +28,8 @@ def edits(
 ) -> None:
     """Show the label edits kept for DATA, or write it out corrected."""
     from textclf.data import load
-    from textclf.data.reading import counted
     from textclf.edits import export_corrected, with_edits
+    from textclf.phrases import counted
 
     dataset = with_edits(load(source), store, edits)
     print_notices(*(dataset.notices if dataset.edited is None else dataset.notices[:-1]))

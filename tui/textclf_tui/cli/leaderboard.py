@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from textclf.data.reading import counted
+from textclf.phrases import counted
 from textclf.tuning import Board, SearchResult, Trial
 from textclf_tui.cli.console import note, print_json, print_table, say, say_command
 from textclf_tui.cli.progress import POLL_SECONDS, Wait

@@ -58,7 +58,7 @@ def predict(
         )
 
     from textclf.data import stream_rows
-    from textclf.data.reading import counted
+    from textclf.phrases import counted
     from textclf.prediction import Predictor
     from textclf_tui.cli import answers
     from textclf_tui.cli.reasons import Reasons

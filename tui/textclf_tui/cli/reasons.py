@@ -14,7 +14,7 @@ import pyarrow as pa
 from rich.cells import cell_len
 
 from textclf import explaining
-from textclf.data.reading import clip
+from textclf.phrases import clip
 from textclf_tui.cli.console import fitted, print_notices, width_of
 from textclf_tui.cli.layout import LEAST_TEXT_WIDTH, cut
 from textclf_tui.display import percent, shown

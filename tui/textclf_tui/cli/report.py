@@ -5,7 +5,7 @@ from pathlib import Path
 
 from textclf.analysis.scores import JudgedRow, Scores
 from textclf.analysis.targets import ThresholdReport
-from textclf.data.reading import clip
+from textclf.phrases import clip
 from textclf.sessions import Result, Session
 from textclf.settings import MODELS
 from textclf_tui.cli.console import print_json, print_notices, print_table, say

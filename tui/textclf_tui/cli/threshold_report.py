@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from textclf.analysis.targets import LabelOutcome, Outcome, Target, ThresholdReport
-from textclf.data.reading import listing
+from textclf.phrases import listing
 from textclf_tui.cli.console import print_table, say
 from textclf_tui.display import percent
 from textclf_tui.wording.scores import percent_range, target_mark, threshold_text

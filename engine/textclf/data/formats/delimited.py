@@ -23,8 +23,9 @@ from textclf.data.formats.lines import read_lines
 from textclf.data.formats.records import NOTHING, Dialect, Record
 from textclf.data.formats.table import Batch, Table, excerpt, numbered
 from textclf.data.job import Job
-from textclf.data.reading import Reading, counted
+from textclf.data.reading import Reading
 from textclf.data.spelling import label_key
+from textclf.phrases import counted
 
 _BLANK_LINES = re.compile(rb"[\r\n]*\n")
 

@@ -9,7 +9,8 @@ from textclf.data.decoding import NotTextError, Text
 from textclf.data.files import File
 from textclf.data.formats.table import Batch, Table, as_cells, numbered
 from textclf.data.job import Job, explained
-from textclf.data.reading import Reading, counted, listing
+from textclf.data.reading import Reading
+from textclf.phrases import counted, listing
 
 Document = tuple[File, str | None]  # A file and its class.
 _BATCH_FILES = 256

@@ -7,8 +7,8 @@ from statistics import median_high
 from textclf.data import names
 from textclf.data.job import Job
 from textclf.data.profile import NUMBER, Profile, word_count
-from textclf.data.reading import counted, listing
 from textclf.data.spelling import label_key
+from textclf.phrases import counted, listing
 
 Row = list[str]
 TOP_ROWS = 30  # How far down a header is looked for.

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from textclf.data.arrays import Indices, Mask, Strings, keep, scalar, strings, to_arrow, to_numpy
 from textclf.data.job import Job
-from textclf.data.reading import Reading, clip, counted, places
+from textclf.data.reading import Reading
 from textclf.errors import DataError
+from textclf.phrases import clip, counted, places
 
 BATCH_ROWS = 8192
 

@@ -13,8 +13,9 @@ from textclf.data.formats.header import Row, find_start
 from textclf.data.formats.table import Batch, Table, numbered
 from textclf.data.job import Job
 from textclf.data.profile import Profile
-from textclf.data.reading import AmbiguousError, Reading, find_name, listing
+from textclf.data.reading import AmbiguousError, Reading, find_name
 from textclf.errors import DataError
+from textclf.phrases import listing
 
 
 def sheet_names(file: File, job: Job) -> list[str]:

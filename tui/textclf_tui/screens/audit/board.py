@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 
-from textclf.data.reading import clip, counted
+from textclf.phrases import clip, counted
 from textclf_tui.screens.audit.auditor import Auditor
 from textclf_tui.screens.audit.detail import Detail
 from textclf_tui.screens.audit.lists import LISTS, ListBar

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from textclf import data, edits
-from textclf.data.reading import counted
 from textclf.errors import DataError, TextclfError
+from textclf.phrases import counted
 from textclf_tui.screens.dialogs import Choice, TextDialog, confirm
 from textclf_tui.screens.pane import Pane
 from textclf_tui.threads import run_in_thread

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textclf.data.reading import clip, counted
+from textclf.phrases import clip, counted
 from textclf_tui.display import percent
 from textclf_tui.screens.audit.picker import Question
 from textclf_tui.screens.audit.wording import Wording

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from textclf.data.reading import clip, counted
 from textclf.errors import TextclfError
+from textclf.phrases import clip, counted
 from textclf_tui.screens.audit import questions
 from textclf_tui.screens.audit.board import Board, hint
 from textclf_tui.screens.audit.exporting import export

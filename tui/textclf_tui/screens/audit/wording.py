@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from textclf.data.reading import counted
+from textclf.phrases import counted
 from textclf_tui.screens.data.cells import Colour, labels_cell
 from textclf_tui.widgets.text import DOT, plain
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from textclf.data.reading import clip, counted
 from textclf.data.source import Source
+from textclf.phrases import clip, counted
 from textclf_tui.screens.data.cells import Colour, label_cell
 from textclf_tui.screens.data.panels import notices_of
 from textclf_tui.widgets.text import DOT, clickable, key_hint, plain

@@ -8,8 +8,8 @@ from typing import ClassVar, Literal, get_args, get_origin
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from textclf.data.reading import clip
 from textclf.data.source import ReadOptions
+from textclf.phrases import clip
 from textclf_tui.display import shown
 from textclf_tui.screens.dialogs import TextField
 from textclf_tui.widgets.text import key_hint, plain

@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.geometry import Region, Size, clamp
 from textual.message import Message
 
-from textclf.data.reading import clip, counted
 from textclf.errors import TextclfError
+from textclf.phrases import clip, counted
 from textclf_tui.display import percent
 from textclf_tui.screens.data.cells import Colour, excerpt, steady
 from textclf_tui.screens.data.statistics import Statistics, waiting
