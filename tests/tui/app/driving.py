@@ -29,6 +29,12 @@ class User:
     def view(self):
         return self.app.runs.open.view
 
+    async def look(self):
+        """The screen once it has caught up. Straight after a change, it may still have the old layout."""
+        await self.pilot.pause()
+        await self.pilot.pause()
+        return self.screen
+
     async def until(self, condition, seconds=30):
         for _ in range(seconds * 20):
             if condition():

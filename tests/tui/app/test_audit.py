@@ -215,7 +215,7 @@ async def test_every_list_fits_the_smallest_screen_and_shows_text_as_text(store,
         await user.sees("6 Audit", "Near-duplicates", "Edits 1")
         for _ in range(8):
             await user.press("right")
-            assert HOSTILE not in user.screen and "\x1b" not in user.screen
+            assert HOSTILE not in await user.look() and "\x1b" not in user.screen
 
 
 async def test_the_mouse_and_the_palette_reach_the_picker(store, tickets):

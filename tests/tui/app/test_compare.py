@@ -54,7 +54,7 @@ async def test_with_no_marks_a_run_meets_the_one_before_it(store):
         await user.sees("F1 by class", "B − A")
         await user.press("d", "n", "r")
         await user.sees("Disagreements", "✗", "✓", "[/b]")
-        assert "\x1b" not in user.screen and len(user.app.screen_stack) == 1
+        assert "\x1b" not in await user.look() and len(user.app.screen_stack) == 1
         text = user.app.panes["sessions"].text_to_copy()
         await user.press("f", "f")
         await user.sees("Broken: A right, B wrong", "There is no such row")
@@ -74,7 +74,7 @@ async def test_marked_runs_share_curves_and_a_prompt(store):
         await user.sees(f"A {second[0].loss:.3f}  B {second[1].loss:.3f}")
         await user.press("h", "s", "g", "i", "z")
         await user.sees("smoothed 3% · log · ×2 · step 2")
-        assert "Validation loss" not in user.screen
+        assert "Validation loss" not in await user.look()
         await user.press("down", "home")
         await user.sees("Validation loss", "log · step · ← →")
         await user.pilot.click(offset=(LARGE[0] - 3, 20))

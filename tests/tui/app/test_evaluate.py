@@ -37,7 +37,7 @@ async def test_binary_states_its_positive_class_and_multilabel_its_thresholds(st
         await user.sees("yes +", "+ positive class", "for yes")
         await user.open(saved("multilabel"), "evaluate")
         await user.sees("Per label", "threshold", f"{user.view.test.per_class['money'].threshold:.3f}")
-        assert "Confusion" not in user.screen
+        assert "Confusion" not in await user.look()
         await user.press("right_square_bracket")  # The keys still work, though the focused box has gone.
         await user.sees("Validation split")
 

@@ -15,11 +15,11 @@ async def test_words_are_marked_in_the_prompt_for_the_chosen_label(store, saved)
         await user.open(saved(), "predict")
         user.app.open_in_predict("包\tPARCEL\r\ncourier  refund")
         await user.until(lambda: {"PARCEL", "courier"} <= set(marked(user, "underline")))
-        assert "refund" in marked(user, "strike") and "toward delivery" in user.screen
+        assert "toward delivery" in await user.look() and "refund" in marked(user, "strike")
         await user.press("ctrl+n")
         await user.until(lambda: "refund" in marked(user, "underline"))
         await user.press("home", *"my ")
-        assert "refund" in marked(user, "underline") and "toward billing" in user.screen
+        assert "toward billing" in await user.look() and "refund" in marked(user, "underline")
         await user.click("  login")
         await user.sees("toward login")
         await user.press("home")

@@ -51,7 +51,7 @@ async def test_a_damaged_model_is_reported_once(store, saved):
         await user.press(*"ab")
         await user.until(lambda: not user.app.panes["predict"]._answerer.busy)
         await user.sees("✗ Damaged")
-        assert "esc Close" not in user.screen
+        assert "esc Close" not in await user.look()
 
 
 async def test_markup_and_escapes_stay_text_on_every_pane(store, saved):
@@ -71,7 +71,7 @@ async def test_markup_and_escapes_stay_text_on_every_pane(store, saved):
         ]:
             await user.press(key)
             await user.sees(expected)
-            assert "\x1b" not in user.screen
+            assert "\x1b" not in await user.look()
 
 
 async def test_the_prompt_takes_only_the_start_of_an_enormous_text(store, saved):

@@ -28,7 +28,7 @@ async def test_an_opened_session_brings_its_data_in_place_of_the_sample(store, s
         else:
             await user.sees(f"{manifest.data_name} · " + ("Likely wrong" if key == "6" else ""))
             await user.until(lambda: user.app.dataset is not None)
-            assert user.app.dataset.source == manifest.source and "The open run" not in user.screen
+            assert user.app.dataset.source == manifest.source and "The open run" not in await user.look()
 
 
 async def test_a_replay_reads_its_data_only_when_asked(store, saved):
@@ -49,7 +49,7 @@ async def test_chosen_data_stays_and_the_difference_is_shown(store, saved):
         assert "The open run" in user.lines[1] and "Likely wrong" in user.lines[2]
         await user.press("O")
         await user.sees(f"{manifest.data_name} · Likely wrong")
-        assert "The open run" not in user.screen
+        assert "The open run" not in await user.look()
 
 
 async def test_t_does_not_fall_back_to_the_sample_when_the_runs_data_is_gone(store, topics_csv, tmp_path):

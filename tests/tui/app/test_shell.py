@@ -44,7 +44,7 @@ async def test_a_small_terminal_says_so_until_it_grows(store):
         await user.sees("Terminal too small", "50×12")
         await user.pilot.resize_terminal(80, 24)
         await user.sees("Sessions")
-        assert "too small" not in user.screen
+        assert "too small" not in await user.look()
 
 
 async def test_a_failure_on_a_thread_is_shown_as_text(store):

@@ -142,7 +142,7 @@ async def test_a_linear_model_keeps_its_last_epoch_and_says_that_it_was_refitted
         last, rows = user.view.epochs[-1].epoch, user.view.data.rows
         learned = rows["train"] + rows["validation"]
         await user.sees(f"{last} ◆ kept", f"kept epoch {last}", f"refitted with validation: {learned} rows")
-        assert "◆ best" not in user.screen
+        assert "◆ best" not in await user.look()
         await user.press("4", *"parcel", "ctrl+o", "ctrl+o")
         await user.sees(f"among {learned} training and validation rows")
 
@@ -153,7 +153,7 @@ async def test_changed_settings_are_listed_by_the_button_and_reset_together(stor
         await user.sees("2 changed: class_weights=true seed=5")
         await user.press("R")
         await user.until(lambda: user.app.settings.chosen() == {"model": "cnn"})
-        assert "changed:" not in user.screen
+        assert "changed:" not in await user.look()
 
 
 async def test_a_continued_run_prepares_from_nothing_and_its_clock_goes_on(store, saved, monkeypatch):
@@ -170,5 +170,5 @@ async def test_a_continued_run_prepares_from_nothing_and_its_clock_goes_on(store
         await user.sees("elapsed 2h")
         append_record(session.events_file, PauseChanged(paused=True))
         await user.sees("‖ paused")
-        assert "elapsed 2h" not in user.screen
+        assert "elapsed 2h" not in await user.look()
     lock.release()
