@@ -99,7 +99,7 @@ async def test_many_classes_lead_with_the_confused_pairs(store):
         await user.sees("Confusion", "15 [/url]")
         await user.press("v")
         await user.sees("Thresholds · on", "ROC-AUC")
-        assert "\x1b" not in user.screen
+        assert "\x1b" not in await user.look()
 
 
 async def test_a_labels_false_positives_and_misses(store, recorded):
@@ -131,7 +131,7 @@ async def test_a_threshold_is_moved_on_validation_saved_and_cleared(store, recor
         await user.open(session, "evaluate")
         await user.press("v")
         await user.sees("Test split", "ROC · area", "Calibration · error", "as trained", "▌True")
-        assert "● threshold" not in user.screen
+        assert "● threshold" not in await user.look()
         await user.press("left", "left")
         await user.sees("Validation split", "0.400", "0.600", "not saved", "● threshold")
         await user.press("escape")
@@ -141,12 +141,21 @@ async def test_a_threshold_is_moved_on_validation_saved_and_cleared(store, recor
         assert read_thresholds(session).thresholds == {"False": 0.6, "True": 0.4}
         await user.press("escape")
         await user.sees("without the saved thresholds")
-        assert "Saved: predictions" not in user.screen
+        assert "Saved: predictions" not in await user.look()
         await user.press("v", "d")
         await user.sees("Clear the saved thresholds?")
         await user.press("d")
         await user.sees("as trained")
         assert not session.thresholds_file.exists()
+
+
+async def test_a_target_and_its_saving_can_be_typed_ahead(store, recorded):
+    session = recorded()
+    async with using(store) as user:
+        await user.open(session, "evaluate")
+        await user.burst("v\rcoverage 80%\rw")
+        await user.sees("Saved: predictions follow")
+    assert {str(target) for target in read_thresholds(session).targets.values()} == {"80% coverage"}
 
 
 async def test_a_typed_target_can_be_refused_met_and_undone(store, recorded):
@@ -214,4 +223,4 @@ async def test_a_retried_miss_brings_its_labels_until_the_text_is_replaced(store
         await user.sees("✓   login", "toward login")
         await user.press("enter", *"invoice")
         await user.sees("toward billing")
-        assert "✓ true" not in user.screen and "✓   login" not in user.screen
+        assert "✓ true" not in await user.look() and "✓   login" not in user.screen

@@ -109,8 +109,10 @@ class EvaluateScreen(RunPane):
         self.show_instead(None)
 
     def holds_keys(self) -> bool:
-        """Keys that follow a request for rows are meant for those rows."""
-        return self._view == "rows" and self._rows.is_reading
+        """Keys that follow a request for rows or thresholds are meant for those."""
+        return {"rows": self._rows.is_reading, "thresholds": self._control.awaits_choice}.get(
+            self._view, False
+        )
 
     def text_to_copy(self) -> str:
         if self._view == "rows":

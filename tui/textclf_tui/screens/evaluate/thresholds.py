@@ -61,6 +61,12 @@ class ThresholdControl(Vertical):
         self._thresholds: Thresholds | None = None
         self._choice: Choice | None = None
         self.outcome: Outcome | None = None
+        self._is_stepping = False
+
+    @property
+    def awaits_choice(self) -> bool:
+        """Whether a key would act on thresholds that are about to be replaced. A step's are known at once."""
+        return self._job.running and not self._is_stepping
 
     @property
     def unsaved(self) -> bool:
@@ -96,7 +102,7 @@ class ThresholdControl(Vertical):
         if beyond:  # At once, so that the next key goes on from here.
             target = Target(aim="threshold", value=beyond[0])
             self._choice = choice = self._thresholds.choose(target, self._selected(), self._choice)
-            self._try(lambda: choice)
+            self._try(lambda: choice, is_step=True)
             self.post_message(self.Moved())
 
     def action_aim(self) -> None:
@@ -188,11 +194,12 @@ class ThresholdControl(Vertical):
             self._show_charts()
 
         self._thresholds = self._choice = self.outcome = None
+        self._is_stepping = False
         self._show_message(plain("Reading the rows…", "$muted"))
         self._job.start(read, done, lambda error: self._show_message(why_not(error)))
 
-    def _try(self, make: Callable[[], Choice]) -> None:
-        thresholds = self._thresholds
+    def _try(self, make: Callable[[], Choice], *, is_step: bool = False) -> None:
+        thresholds, self._is_stepping = self._thresholds, is_step
         assert thresholds
 
         def work(_: Cancelled) -> tuple[Choice, Outcome]:
