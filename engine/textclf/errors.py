@@ -44,5 +44,15 @@ class TrainingError(TextclfError):
     """A run cannot start or go on."""
 
 
+class OutputExistsError(TextclfError):
+    """Something is there that `force` would replace."""
+
+    @staticmethod
+    def at(path: object) -> "OutputExistsError":
+        return OutputExistsError(
+            "The output exists", str(path), "Choose another, or replace it with --force."
+        )
+
+
 class DownloadError(TextclfError):
     """An encoder or word vectors cannot be fetched."""

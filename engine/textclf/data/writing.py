@@ -1,4 +1,4 @@
-"""Writing rows out, whole or not at all, and never over an input or into a session."""
+"""Writing rows out, whole or not at all, and never over an input, a session or label edits."""
 
 import bz2
 import gzip
@@ -25,8 +25,8 @@ from textclf.data.formats.columnar import column_as_cells
 from textclf.data.job import explained
 from textclf.data.locating import local_path
 from textclf.data.source import Source
-from textclf.errors import DataError, SettingsError
-from textclf.sessions.store import session_around
+from textclf.errors import DataError, OutputExistsError, SettingsError
+from textclf.sessions.store import why_not_an_output
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _FORMATS = (*_DELIMITERS, ".jsonl", ".ndjson", ".parquet")
@@ -44,7 +44,7 @@ _PLAIN_NUMBER = rf"^{_SPACE}[-+]?(?:\d+(?:[.,]\d+)*\.?|\.\d+)(?:[eE][-+]?\d+)?%?
 class RowWriter:
     """Writes pyarrow Tables to a temporary file that takes the output's place when the block ends well."""
 
-    def __init__(self, path: str | Path, source: Source | None = None) -> None:
+    def __init__(self, path: str | Path, source: Source | None = None, *, force: bool = True) -> None:
         self.path = Path(path).expanduser()
         self._format = split_name(self.path.name)[1].lower()
         suffix = self.path.suffix.lower()
@@ -57,9 +57,11 @@ class RowWriter:
         )
         with self._explained():
             self._target = self.path.resolve()
-            if session := session_around(self._target):
-                raise DataError("The output is in a session", str(session), "Choose another output.")
+            if reason := why_not_an_output(self._target):
+                raise DataError(*reason, "Choose another output.")
             _refuse_inputs(self._target, source)
+            if not force and self._target.exists():
+                raise OutputExistsError.at(path)
         self._temporary = self._target.with_name(f".textclf-{secrets.token_hex(6)}.part")
         self._open = ExitStack()
         self._parquet: Any = None

@@ -14,7 +14,7 @@ from textclf.sessions.store import PathLike
 SEPARATORS = "|;,"
 
 
-def export_corrected(dataset: Dataset, output: PathLike) -> int:
+def export_corrected(dataset: Dataset, output: PathLike, *, force: bool = False) -> int:
     """Returns the number of rows written. Splits that the source gave are kept, in a column."""
     source = dataset.unedited
     if source.source is None:
@@ -22,7 +22,7 @@ def export_corrected(dataset: Dataset, output: PathLike) -> int:
     kept = dataset.edited.rows if dataset.edited else np.arange(len(dataset))
     place_of = np.full(len(source), -1)
     place_of[kept] = np.arange(len(kept))
-    with RowWriter(str(output), source.source) as writer:
+    with RowWriter(str(output), source.source, force=force) as writer:
         for table, rows in _source_rows(source, source.source):
             wanted = place_of[rows] >= 0
             writer.write(_corrected(table.filter(to_arrow(wanted)), dataset, place_of[rows][wanted]))

@@ -13,11 +13,11 @@ from textclf.data.arrays import Indices
 from textclf.data.spelling import tidy
 from textclf.edits.finding import describe, find_edits
 from textclf.edits.labelling import Labelling
-from textclf.edits.records import SUFFIX, Create, Drop, Edit, EditLog, Label, Rename, Undo, as_names
+from textclf.edits.records import Create, Drop, Edit, EditLog, Label, Rename, Undo, as_names
 from textclf.errors import DataError
 from textclf.phrases import clip
 from textclf.sessions.files import append_record
-from textclf.sessions.store import SessionStore
+from textclf.sessions.store import EDITS_SUFFIX, SessionStore
 
 Rows = Indices | Sequence[int]  # Places in the source's Dataset. An edit reaches every copy of their texts.
 
@@ -98,7 +98,7 @@ def _new_file(store: SessionStore, data_name: str) -> Path:
     store.root.mkdir(parents=True, exist_ok=True)
     stem = re.sub(r"[^\w.]+", "-", data_name[:40]).strip(".-") or "data"
     for number in itertools.count(1):
-        path = store.root / f"{stem}{f'-{number}' * (number > 1)}{SUFFIX}"
+        path = store.root / f"{stem}{f'-{number}' * (number > 1)}{EDITS_SUFFIX}"
         try:
             path.touch(0o600, exist_ok=False)
         except FileExistsError:

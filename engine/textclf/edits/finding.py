@@ -10,9 +10,9 @@ import numpy as np
 from textclf.data import Dataset
 from textclf.data.spelling import label_key
 from textclf.edits.labelling import Labelling
-from textclf.edits.records import SUFFIX, EditLog, Label, Rename, Subject, as_hashes, as_names
+from textclf.edits.records import EditLog, Label, Rename, Subject, as_hashes, as_names
 from textclf.errors import DataError
-from textclf.sessions.store import PathLike, SessionStore
+from textclf.sessions.store import EDITS_SUFFIX, PathLike, SessionStore
 
 NO_EDITS = "none"
 SAMPLE_TEXTS = 1000
@@ -53,7 +53,7 @@ def find_edits(dataset: Dataset, store: SessionStore, edits: PathLike | None = N
     if edits:
         path = Path(edits).expanduser().absolute()
         return Found(path, EditLog.read(path))
-    files = sorted(store.root.glob(f"*{SUFFIX}"), key=os.path.getmtime, reverse=True)
+    files = sorted(store.root.glob(f"*{EDITS_SUFFIX}"), key=os.path.getmtime, reverse=True)
     mine, notices = describe(dataset) if files else None, []
     for path in files:
         with suppress(DataError):  # A colleague's file, on a shared disk.

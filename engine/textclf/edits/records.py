@@ -14,8 +14,8 @@ from textclf.analysis.scores import Record
 from textclf.errors import DataError
 from textclf.phrases import places
 from textclf.sessions.events import Timed
+from textclf.sessions.store import EDITS_SUFFIX
 
-SUFFIX = ".edits.jsonl"
 Hash = Annotated[str, StringConstraints(pattern="^[0-9a-f]{16}$")]  # JSON's numbers cannot hold 64 bits.
 Name = Annotated[str, StringConstraints(min_length=1)]
 
@@ -98,7 +98,7 @@ class EditLog:
             except ValidationError:
                 damaged.append(number)
         if damaged and not records:
-            raise DataError("Not an edits file", name, f"Give a file that Audit saved, *{SUFFIX}.")
+            raise DataError("Not an edits file", name, f"Give a file that Audit saved, *{EDITS_SUFFIX}.")
         undone = {record.edit for record in records if isinstance(record, Undo)}
         return EditLog(
             [record for record in records if isinstance(record, Subject)],

@@ -7,17 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from textclf.errors import OutputExistsError
 from textclf.exporting.formats import FORMATS
 from textclf.exporting.job import ExportError
 from textclf.sessions.files import naming
 from textclf.sessions.session import RECEIPT, Session
-from textclf.sessions.store import is_session, session_around
+from textclf.sessions.store import why_not_an_output
 
 _ELSEWHERE = "Choose another output."
-
-
-class OutputExistsError(ExportError):
-    """Something is there that `force` would replace."""
 
 
 class Destination:
@@ -76,8 +73,8 @@ class Destination:
 
     def _require_free(self) -> None:
         path = self.path
-        if session := session_around(path) or (is_session(path) and not Session(path).is_bundle() and path):
-            raise ExportError("The output is in a session", str(session), _ELSEWHERE)
+        if reason := why_not_an_output(path):
+            raise ExportError(*reason, _ELSEWHERE)
         if not path.exists():
             return
         if any(_is_within(path, used) or _is_within(used, path) for used in _inputs(self._session)):
@@ -95,9 +92,7 @@ class Destination:
             cause = f"{path} is there and is not a {'folder' if self._format.folder else 'regular file'}"
             raise ExportError("Cannot write the output", cause, _ELSEWHERE)
         if not self._force:
-            raise OutputExistsError(
-                "The output exists", str(path), "Choose another, or replace it with --force."
-            )
+            raise OutputExistsError.at(path)
 
 
 def _inputs(session: Session) -> list[Path]:

@@ -21,6 +21,7 @@ from textclf.sessions.session import (
 )
 
 PathLike = str | os.PathLike[str]
+EDITS_SUFFIX = ".edits.jsonl"  # Of the label edits, which lie beside the sessions.
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,15 @@ def is_session(folder: Path) -> bool:
     return found(folder / MANIFEST) and (found(session.status_file) or found(session.checkpoint_file))
 
 
-def session_around(path: Path) -> Path | None:
-    """The session that a file would be in. The folder of a search's trials is part of its winner."""
+def why_not_an_output(path: Path) -> tuple[str, str] | None:
+    """A title and a cause, where writing there would cost a run or label edits. `path` must be resolved."""
     for folder in path.parents:
         if is_session(folder) or (folder.suffix == ".trials" and (folder / SEARCH_LOG).exists()):
-            return folder
+            return "The output is in a session", str(folder)
+    if is_session(path) and not Session(path).is_bundle():
+        return "The output is in a session", str(path)
+    if path.name.lower().endswith(EDITS_SUFFIX):
+        return "That name is for label edits", path.name
     return None
 
 

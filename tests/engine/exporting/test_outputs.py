@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 import textclf
-from textclf.errors import SessionError, SettingsError
+from textclf.errors import OutputExistsError, SessionError, SettingsError
 from textclf.exporting import export_session
-from textclf.exporting.destination import OutputExistsError
 from textclf.exporting.job import ExportError
 from textclf.repeating import Config
 from textclf.sessions import Session, Timeline

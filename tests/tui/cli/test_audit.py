@@ -86,7 +86,7 @@ def test_output_has_a_line_for_each_row_of_each_finding(command, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "output, error", [("noisy.csv", "overwrite an input"), ("a.edits.jsonl", "for edits")]
+    "output, error", [("noisy.csv", "overwrite an input"), ("a.edits.jsonl", "for label edits")]
 )
 def test_output_spares_the_data_and_the_edits(command, noisy, output, error):
     before, outcome = noisy.read_bytes(), command("audit", noisy, "--output", noisy.with_name(output))

@@ -94,6 +94,27 @@ def test_edits_are_shown_and_written_out(command, tmp_path, topics_csv):
     assert "dropped" not in command("train", topics_csv, "--edits", "none").err
 
 
+@pytest.mark.parametrize("writer", ["edits", "audit", "predict", "export"])
+def test_no_output_replaces_the_edits_and_only_answers_replace_a_file_unasked(
+    command, tmp_path, topics_csv, trained, writer
+):
+    Editor(load(Source(data=(str(topics_csv),))), store := SessionStore()).drop([0])
+    [edits], other = store.root.glob("*.edits.jsonl"), tmp_path / "other.csv"
+    saved, link = edits.read_bytes(), tmp_path / "link.jsonl"
+    link.symlink_to(edits)
+    other.write_text("kept")
+    start = {"predict": [trained, "--file", topics_csv], "export": [trained, "--format", "csv"]}.get(
+        writer, [topics_csv]
+    )
+    force = [] if writer == "predict" else ["--force"]
+    for output in (edits, link):
+        assert "for label edits" in command(writer, *start, "--output", output, *force).err
+    assert edits.read_bytes() == saved
+    if force:
+        assert "--force" in command(writer, *start, "--output", other).err and other.read_text() == "kept"
+    assert command(writer, *start, "--output", other, *force).status == 0 and other.read_text() != "kept"
+
+
 def test_python_shows_progress_only_when_asked(topics_csv, capfd):
     textclf.train(topics_csv)
     assert capfd.readouterr() == ("", "")

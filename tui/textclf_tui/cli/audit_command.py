@@ -15,6 +15,7 @@ from textclf_tui.cli.options import (
     DataCommand,
     as_given,
     edits_option,
+    force_option,
     json_option,
     sessions_option,
     source_options,
@@ -38,6 +39,7 @@ LOG_SECONDS = 5
 @click.option(
     "--output", type=PATH, metavar="FILE", help="Write the findings to a .csv, .tsv, .jsonl or .parquet file."
 )
+@force_option
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Of the splits and folds."
 )
@@ -49,6 +51,7 @@ def audit(
     source: Source,
     show: int | None,
     output: str | None,
+    force: bool,
     seed: int,
     edits: str | None,
     store: "SessionStore",
@@ -57,14 +60,11 @@ def audit(
     """Find likely wrong labels, duplicates and overlap of splits."""
     from textclf.auditing import Records, audit_edited
     from textclf.data import RowWriter, load
-    from textclf.edits.records import SUFFIX
     from textclf_tui.cli.audit_report import print_copies, print_labels
 
-    if output and output.endswith(SUFFIX):
-        raise click.BadParameter(f"names that end in {SUFFIX} are for edits.", param_hint="--output")
     with ExitStack() as stack:
         # Opened first, so that an output that cannot be written costs no wait.
-        writer = stack.enter_context(RowWriter(output, source)) if output else None
+        writer = stack.enter_context(RowWriter(output, source, force=force)) if output else None
         with _showing_progress() as progress:
             records = Records(audit_edited(load(source), store, edits, seed=seed, progress=progress))
         if writer:

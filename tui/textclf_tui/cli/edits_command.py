@@ -8,7 +8,14 @@ from textclf.data.source import Source
 from textclf.errors import DataError
 from textclf_tui.cli.completing import PATH
 from textclf_tui.cli.console import note, print_json, print_notices, say
-from textclf_tui.cli.options import DataCommand, edits_option, json_option, sessions_option, source_options
+from textclf_tui.cli.options import (
+    DataCommand,
+    edits_option,
+    force_option,
+    json_option,
+    sessions_option,
+    source_options,
+)
 
 if TYPE_CHECKING:
     from textclf.sessions import SessionStore
@@ -19,12 +26,13 @@ if TYPE_CHECKING:
 @click.option(
     "--output", type=PATH, metavar="FILE", help="Write DATA as edited to .csv, .tsv, .jsonl or .parquet."
 )
+@force_option
 @edits_option
 @sessions_option
 @json_option
 @source_options(splits=True)
 def edits(
-    source: Source, output: str | None, edits: str | None, store: "SessionStore", as_json: bool
+    source: Source, output: str | None, force: bool, edits: str | None, store: "SessionStore", as_json: bool
 ) -> None:
     """Show the label edits kept for DATA, or write it out corrected."""
     from textclf.data import load
@@ -38,7 +46,7 @@ def edits(
         cause = f"{store.root} has none that change {dataset.name}"
         raise DataError("No edits", cause, "Make some in the Audit pane, or name a file with --edits.")
     if output:
-        note(f"Wrote {counted(export_corrected(dataset, output), 'row')} to {output}")
+        note(f"Wrote {counted(export_corrected(dataset, output, force=force), 'row')} to {output}")
     if as_json:
         found = {"file": edited and edited.file, "summary": edited and edited.summary}
         print_json(found | {"rows": len(dataset), "labels": dataset.label_counts(), "output": output})

@@ -9,7 +9,7 @@ import click
 from textclf.exporting.formats import FORMATS, format_of
 from textclf_tui.cli.completing import SESSION
 from textclf_tui.cli.console import note, print_json, print_notices, say, say_command
-from textclf_tui.cli.options import json_option, sessions_option
+from textclf_tui.cli.options import force_option, json_option, sessions_option
 from textclf_tui.wording.exports import summary
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _FORMATS = "\n".join(f"{name:8}{each.summary}" for name, each in FORMATS.items()
     type=click.Path(readable=False),
     help="A folder for a model, else a file.  [default: named after the session, in this folder]",
 )
-@click.option("--force", is_flag=True, help="Replace a file, or an earlier export.")
+@force_option
 @sessions_option
 @json_option
 def export(

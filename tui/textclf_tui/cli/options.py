@@ -16,6 +16,7 @@ Command = Callable[..., Any]
 _METAVARS = {"text": "COLUMN", "label": "COLUMN", "classes": "A,B", "limit": "N"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 device_option = click.option("--device", type=DEVICE, metavar="D", help="auto, cpu, mps, cuda or cuda:N.")
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="Fixes the splits and all else that is random."

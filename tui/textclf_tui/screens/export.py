@@ -12,9 +12,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static
 
-from textclf.errors import TextclfError
+from textclf.errors import OutputExistsError, TextclfError
 from textclf.exporting import FORMATS, Exported, export_session, format_of
-from textclf.exporting.destination import OutputExistsError
 from textclf.exporting.formats import choose_format
 from textclf.sessions import Session
 from textclf_tui.display import duration

@@ -28,11 +28,7 @@ NOTE = (
 
 def export(pane: Pane, review: Review, say: Callable[[Content], object]) -> None:
     def check(typed: str) -> None:
-        from textclf.edits.records import SUFFIX
-
         path = data.RowWriter(typed.strip(), review.source.source).path  # It refuses an input.
-        if path.resolve().name.endswith(SUFFIX):
-            raise DataError("That name is for a file of edits", advice="Choose another.")
         if not path.parent.is_dir():
             raise DataError("No such folder", str(path.parent))
 
@@ -55,7 +51,9 @@ def export(pane: Pane, review: Review, say: Callable[[Content], object]) -> None
         except TextclfError as error:
             return failed(error)
         say(plain(f"Writing {path}…", "$accent"))
-        run_in_thread(pane, lambda: edits.export_corrected(dataset, path), done, failed, daemon=False)
+        run_in_thread(
+            pane, lambda: edits.export_corrected(dataset, path, force=True), done, failed, daemon=False
+        )
         return None
 
     def failed(error: TextclfError) -> None:
