@@ -32,7 +32,7 @@ def zipped(path, **members):
         ("fasttext.vec", f"4 2\n{GLOVE}".replace("\n", " \n").encode()),
         ("windows.txt", f"\ufeff{GLOVE}\n".replace("\n", "\r\n").encode()),
         ("mac.txt", GLOVE.replace("\n", "\r").encode()),
-        ("glove.txt.gz", gzip.compress(GLOVE.encode())),
+        ("glove.txt.gz", gzip.compress(GLOVE.encode(), mtime=0)),  # Or the clock would be in the test's id.
     ],
 )
 def test_formats_read_alike(tmp_path, name, content):
