@@ -196,6 +196,10 @@ class Workbench(App[None], inherit_bindings=False):
         self.call_later(show)
 
     async def open_in_audit(self, rows: Brought) -> None:
+        """Rows that the open run was scored on."""
+        await self._prepare("train")
+        if run := self.runs.open:
+            cast("TrainScreen", self.panes["train"]).divide_like(run.session)
         await self.action_show_tab("audit")
         cast("AuditScreen", self.panes["audit"]).bring(rows)
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from textclf.sessions.session import Manifest
 
 NAME_CELLS = 24
+DIVIDING = ("seed", "validation_share", "test_share")  # The settings that decide the splits.
 
 
 def trained_on(manifest: Manifest, source: Source | None) -> bool:

@@ -124,9 +124,7 @@ class Runs:
         return self.open is not None and self.open.session.path == session.path
 
     def toggle_pause(self) -> None:
-        if self.is_searching:
-            self._app.notify("A search cannot be paused: its budget runs on.")
-        elif self.open:
+        if self.open:
             self._request(lambda run: run.request_pause(not run.pause_file.exists()), self.open.session)
 
     def stop(self) -> None:

@@ -43,7 +43,7 @@ class Review:
     def start_again(self) -> None:
         """Empty the lists that an audit fills."""
         self.lists = {name: each for name, each in self.lists.items() if name == "search"}
-        self._held = {}
+        self._held, self._membership = {}, None
 
     @property
     def is_divided(self) -> bool:
@@ -69,8 +69,10 @@ class Review:
         worklist.follow(self.labelling)
         self.lists[name] = worklist
 
-    def list_search(self, found: Indices, *, label: str | None = None, split: str | None = None) -> Worklist:
-        wanted = ~self.labelling.dropped
+    def list_search(
+        self, found: Indices, *, label: str | None = None, split: str | None = None, dropped_too: bool = False
+    ) -> Worklist:
+        wanted = ~self.labelling.dropped | dropped_too
         if label is not None:
             place, targets = self.labelling.place_of(label), self.labelling.targets
             wanted &= place is not None and (targets[:, place] if targets.ndim == 2 else targets == place)

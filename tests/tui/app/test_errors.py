@@ -12,6 +12,7 @@ from textclf.evaluating.mistakes import SplitReview
 from textclf.sessions.events import Tested as Scored
 from textclf.sessions.files import append_record
 from textclf.sessions.thresholds import read_thresholds
+from textclf_tui import key_order
 from textclf_tui.display import percent
 from textclf_tui.wording.scores import percent_range
 from topics import topic_rows
@@ -52,19 +53,23 @@ async def test_a_cell_leads_to_its_rows_and_a_row_to_predict(store, recorded):
 
 
 @pytest.mark.parametrize("data", [None, "sample"])
-async def test_mistakes_go_to_audit_to_be_relabelled(store, data):
-    session = store.open(textclf.train("sample", limit=150, threads=1, sessions=store.root))
+async def test_mistakes_go_to_audit_to_be_relabelled(store, data, monkeypatch):
+    monkeypatch.setattr(key_order, "PATIENCE_SECONDS", 60)
+    session = store.open(textclf.train("sample", seed=7, test_share=0.3, threads=1, sessions=store.root))
     mistakes = SplitReview.of(session).find()
     async with using(store, data, session=None if data else session) as user:
         await user.open(session, "evaluate")
-        await user.burst("mjl")
+        await user.burst("mjllother\r")
         await user.sees(f"Mistakes · {len(mistakes)} rows")
         pane, source = user.app.panes["audit"], user.app.dataset
         assert [source.texts[row] for row in pane.table.worklist.rows] == list(mistakes.texts)
-        await user.burst("lother\r")
+        assert {pane.review.split(row) for row in pane.table.worklist.rows} == {"test"}
         labelling = Editor(source, store).labelling
         [row] = labelling.relabelled.nonzero()[0]
         assert (source.texts[row].as_py(), labelling.label_of(row)) == (mistakes[1].text, "other")
+        await user.burst("d3jld")  # Back to the row that has just been dropped.
+        await user.sees("This row is dropped")
+        assert Editor(source, store).labelling.dropped.sum() == 1
         await user.burst("/zzz\r")
         await user.sees("Search", "No row matches")
 
@@ -77,6 +82,15 @@ async def test_mistakes_that_are_not_in_the_open_data_are_found_in_the_runs_own(
         await user.sees("None of those rows is here", "opens its data")
         await user.press("O")
         await user.sees(f"Mistakes · {len(SplitReview.of(session).find())} rows")
+
+
+async def test_a_list_that_another_run_closes_gives_up_the_keys(store, recorded):
+    async with using(store) as user:
+        await user.open(recorded(), "evaluate")
+        await user.press("m")
+        await user.sees("Try in Predict")
+        user.app.runs.open_session(recorded("cnn"))  # As when a search's lead changes.
+        await user.until(lambda: "Confusion" in user.screen and "Try in Predict" not in user.screen)
 
 
 async def test_many_classes_lead_with_the_confused_pairs(store):

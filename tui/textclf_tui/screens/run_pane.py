@@ -82,6 +82,8 @@ class RunPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         run = self.workbench.runs.open
         if action in ("pause", "go_on"):
+            if self.workbench.runs.is_searching:  # Its budget would run on.
+                return False
             return bool(run and run.is_live and (run.view.state == "paused") == (action == "go_on"))
         if action == "stop":
             return bool(run and run.is_live)

@@ -14,6 +14,7 @@ from textclf import browsing, reviewing
 from textclf.errors import TextclfError
 from textclf.settings import Settings
 from textclf_tui.jobs import Cancelled, LatestJob
+from textclf_tui.run_data import DIVIDING
 from textclf_tui.screens.pane import Pane
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ class Auditor:
 
 
 def _division(settings: Settings) -> object:
-    return settings.seed, settings.validation_share, settings.test_share
+    return [getattr(settings, name) for name in DIVIDING]
 
 
 def _taught(review: Review) -> object:

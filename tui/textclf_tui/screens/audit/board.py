@@ -78,7 +78,8 @@ class Board(Pane):
 
     def holds_keys(self) -> bool:
         """Keys that follow a search are meant for the rows that it finds."""
-        is_opening = not (self.review and self.review.is_divided) and bool(self.auditor.progress)
+        is_coming = bool(self.auditor.progress or (self.search.brought and self.workbench.is_reading))
+        is_opening = is_coming and not (self.review and self.review.is_divided)
         return is_opening or (self.search.running and not self.search.field.has_focus)
 
     def text_to_copy(self) -> str:

@@ -115,8 +115,11 @@ class SearchBar(Horizontal):
         rows, selected = found
         self.pattern, self._were_found = None, len(selected) > 0
         if self._review:
-            listed = self._review.list_search(rows, label=self.wanted.label, split=self.wanted.split)
-            self._found((listed.place_of(selected[0]) if len(selected) else 0) or 0)
+            query = self.wanted
+            listed = self._review.list_search(rows, label=query.label, split=query.split, dropped_too=True)
+            place = listed.place_of(selected[0]) if len(selected) else None
+            # Without its row, the cursor goes to the end, where a key that was typed ahead edits nothing.
+            self._found(place if place is not None else 0 if query.narrows else len(listed))
 
     def _refused(self, error: TextclfError) -> None:
         """The last search's rows go too, or an edit of them all would reach rows that nobody asked for."""

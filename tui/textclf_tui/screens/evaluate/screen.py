@@ -87,6 +87,8 @@ class EvaluateScreen(RunPane):
     def show_run(self, run: OpenRun | None) -> None:
         if run is not self._run:
             self._run, self._picked, self._source = run, None, None
+            if self._view != "scores" and self.has_focus_within:  # Or a hidden box would keep the keys.
+                self.call_after_refresh(self.entered)
             self._set_view("scores")
         options = self._options()
         if not (run and options):

@@ -48,6 +48,13 @@ class Choices:
         self.settings = _settings(preset, changes)
         self.preset, self.changes, self.name = preset, changes, None
 
+    def take(self, values: Mapping[str, Any]) -> None:
+        """Set several together, since one alone might not suit the others. The rest stay."""
+        defaults = {field.name: field.default for field in _described(self.preset)}
+        typed = self.changes | {name: as_typed(value) for name, value in values.items()}
+        changes = {name: value for name, value in typed.items() if value != defaults[name]}
+        self.settings, self.changes = _settings(self.preset, changes), changes
+
     def reset(self) -> None:
         """The model and the name stay."""
         self.settings, self.changes = _settings(self.preset, {}), {}

@@ -94,6 +94,10 @@ class SettingsForm(Vertical):
         self.table.action_jump(0)
         self.post_message(self.Changed(self.choices.settings))
 
+    def take(self, values: Mapping[str, Any]) -> None:
+        self.choices.take(values)
+        self._show()
+
     def offer_classes(self, classes: Sequence[str] | None) -> None:
         if classes != self.choices.classes:
             self.choices.classes = classes

@@ -8,9 +8,11 @@ from textual.content import Content
 
 from textclf.errors import TextclfError
 from textclf.sessions import Session
+from textclf.settings import Settings
 from textclf.tuning import Request
 from textclf_tui.display import shown
 from textclf_tui.open_run import OpenRun
+from textclf_tui.run_data import DIVIDING
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, confirm
 from textclf_tui.screens.run_pane import SESSIONS_HINT, TRAIN_HINT, RunPane
 from textclf_tui.screens.train.choices import NAME
@@ -20,6 +22,7 @@ from textclf_tui.screens.train.leaderboard import Leaderboard
 from textclf_tui.screens.train.monitor import RunMonitor
 from textclf_tui.screens.train.tune_dialog import TuneDialog
 from textclf_tui.widgets.text import hinted, key_hint, plain
+from textclf_tui.wording.searches import settings_text
 
 if TYPE_CHECKING:
     from textclf_tui.screens.data.screen import DataScreen
@@ -126,6 +129,16 @@ class TrainScreen(RunPane):
         else:
             app.notify(f"The form has the settings of {name}.", timeout=3, markup=False)
 
+    def divide_like(self, session: Session) -> None:
+        """Give the form a run's seed and shares, so that Audit and the next run have that run's splits."""
+        app, theirs = self.workbench, Settings.model_validate(session.manifest.settings)
+        if differing := {
+            n: getattr(theirs, n) for n in DIVIDING if getattr(theirs, n) != getattr(app.settings, n)
+        }:
+            self.form.take(differing)
+            app.settings = self.form.choices.settings
+            app.notify(f"To match this run's splits, Train now has {settings_text(differing)}.", markup=False)
+
     def forget_name(self) -> None:
         """A name serves one run."""
         self.form.set(NAME, "")
@@ -140,7 +153,7 @@ class TrainScreen(RunPane):
             return self.workbench.check_action("train", ())
         if action == "train_again":
             return bool(self.leaderboard.selected if on_board else runs.open)
-        if action in ("pause", "go_on") and (on_board or runs.is_searching):
+        if action in ("pause", "go_on") and on_board:
             return False
         if action == "stop" and on_board:
             return bool(runs.board and runs.board.is_live)
