@@ -63,25 +63,31 @@ class Status(Record):
     seconds: float = 0
 
 
+def _inside(name: str) -> cached_property[Path]:
+    """Made when it is first wanted: a listing uses few of them, for many sessions."""
+    return cached_property(lambda session: session.path / name)
+
+
 class Session:
+    manifest_file = _inside(MANIFEST)
+    status_file = _inside("status.json")
+    events_file = _inside("events.jsonl")
+    prompts_file = _inside("prompts.jsonl")
+    splits_file = _inside("splits.parquet")
+    edits_file = _inside("edits.jsonl")
+    thresholds_file = _inside("thresholds.json")
+    lock_file = _inside("run.lock")
+    stop_file = _inside("stop")
+    pause_file = _inside("pause")
+    hand_over_file = _inside("hand-over")
+    last_state_file = _inside("last.safetensors")
+    model_folder = _inside("model")
+    checkpoint_file = _inside("model/best.safetensors")
+
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
-        self.manifest_file = self.path / MANIFEST
-        self.status_file = self.path / "status.json"
-        self.events_file = self.path / "events.jsonl"
-        self.prompts_file = self.path / "prompts.jsonl"
-        self.splits_file = self.path / "splits.parquet"
-        self.edits_file = self.path / "edits.jsonl"
-        self.thresholds_file = self.path / "thresholds.json"
-        self.lock_file = self.path / "run.lock"
-        self.stop_file = self.path / "stop"
-        self.pause_file = self.path / "pause"
-        self.hand_over_file = self.path / "hand-over"
-        self.last_state_file = self.path / "last.safetensors"
-        self.model_folder = self.path / "model"
-        self.checkpoint_file = self.model_folder / "best.safetensors"
         self.trials_folder = self.path.parent / f"{self.name}.trials"
-        self.lead_change_file = self.trials_folder / "changing-lead"
+        self._search_log = self.trials_folder / SEARCH_LOG
 
     def __repr__(self) -> str:
         return f"Session({str(self.path)!r})"
@@ -92,6 +98,10 @@ class Session:
     @property
     def name(self) -> str:
         return self.path.name
+
+    @property
+    def lead_change_file(self) -> Path:
+        return self.trials_folder / "changing-lead"
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -143,7 +153,7 @@ class Session:
 
     def has_trials(self) -> bool:
         """Whether it is the winner, or the best so far, of a search whose other trials lie beside it."""
-        return os.path.exists(self.trials_folder / SEARCH_LOG)  # noqa: PTH110 - False for a colleague's.
+        return os.path.exists(self._search_log)  # noqa: PTH110 - False for a colleague's.
 
     def is_searching(self) -> bool:
         return self.has_trials() and is_held(self.trials_folder / SEARCH_LOCK)
