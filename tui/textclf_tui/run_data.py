@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textual.content import Content
 
@@ -13,9 +13,14 @@ if TYPE_CHECKING:
     from textclf.data import Dataset
     from textclf.data.source import Source
     from textclf.sessions.session import Manifest
+    from textclf.settings import Settings
 
 NAME_CELLS = 24
-DIVIDING = ("seed", "validation_share", "test_share")  # The settings that decide the splits.
+
+
+def division(settings: Settings) -> dict[str, Any]:
+    """The settings that decide the splits."""
+    return {name: getattr(settings, name) for name in ("seed", "validation_share", "test_share")}
 
 
 def trained_on(manifest: Manifest, source: Source | None) -> bool:

@@ -183,8 +183,7 @@ class Session:
 
     def winner(self) -> "Session | None":
         """For a trial that has not won, the session that has."""
-        is_trial = self.path.parent.suffix == ".trials" and (self.path.parent / SEARCH_LOG).exists()
-        return Session(self.path.parent.with_suffix("")) if is_trial else None
+        return Session(self.path.parent.with_suffix("")) if holds_trials(self.path.parent) else None
 
     def refuse_lost_trial(self) -> None:
         if (winner := self.winner()) and not self.has_model() and not self.is_running():
@@ -253,6 +252,10 @@ class Session:
             raise SessionError("Cannot read session", f"{path}: {error.strerror}") from None
         except ValidationError as error:
             raise SessionError("Damaged session", f"{path}: {error.errors()[0]['msg']}") from None
+
+
+def holds_trials(folder: Path) -> bool:
+    return folder.suffix == ".trials" and (folder / SEARCH_LOG).exists()
 
 
 def _inode(path: Path) -> int | None:

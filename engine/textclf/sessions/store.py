@@ -12,11 +12,11 @@ from textclf.errors import SessionError, TextclfError
 from textclf.sessions.files import write_record, write_text
 from textclf.sessions.session import (
     MANIFEST,
-    SEARCH_LOG,
     Manifest,
     NameTakenError,
     Session,
     Status,
+    holds_trials,
     move_folder,
 )
 
@@ -122,7 +122,7 @@ def is_session(folder: Path) -> bool:
 def why_not_an_output(path: Path) -> tuple[str, str] | None:
     """A title and a cause, where writing there would cost a run or label edits. `path` must be resolved."""
     for folder in path.parents:
-        if is_session(folder) or (folder.suffix == ".trials" and (folder / SEARCH_LOG).exists()):
+        if is_session(folder) or holds_trials(folder):
             return "The output is in a session", str(folder)
     if is_session(path) and not Session(path).is_bundle():
         return "The output is in a session", str(path)

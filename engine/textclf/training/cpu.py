@@ -36,7 +36,7 @@ def keep_freed_memory() -> None:
 def keep_few_kernels() -> None:
     """torch and oneDNN each keep kernels for 1,024 shapes. Among long texts' tensors, they shred the heap.
 
-    That doubles a `cnn`'s memory. Short texts are left alone, since their small steps gain from the caches.
+    That adds half to a `cnn`'s memory. Short texts are left alone: their small steps gain from the caches.
     """
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")

@@ -12,9 +12,8 @@ from textual.timer import Timer
 
 from textclf import browsing, reviewing
 from textclf.errors import TextclfError
-from textclf.settings import Settings
 from textclf_tui.jobs import Cancelled, LatestJob
-from textclf_tui.run_data import DIVIDING
+from textclf_tui.run_data import division
 from textclf_tui.screens.pane import Pane
 
 if TYPE_CHECKING:
@@ -58,13 +57,13 @@ class Auditor:
         if dataset is not None and dataset is not self.dataset:
             self.dataset = dataset
             self._start("Reading the edits…", lambda *_: reviewing.Review(dataset, store), self._opened)
-        elif self.review and self._divided_by != _division(self._workbench.settings):
+        elif self.review and self._divided_by != division(self._workbench.settings):
             self.run_again()
 
     def run_again(self) -> None:
         if self.review:
             self.review.start_again()
-            self._divided_by = _division(self._workbench.settings)
+            self._divided_by = division(self._workbench.settings)
             self._judge(self.review, "Auditing…", self._find_copies)
         else:
             self.close()
@@ -158,10 +157,6 @@ class Auditor:
             self._ticks.pause()
         elif self._pane.display:
             self._changed()
-
-
-def _division(settings: Settings) -> object:
-    return [getattr(settings, name) for name in DIVIDING]
 
 
 def _taught(review: Review) -> object:

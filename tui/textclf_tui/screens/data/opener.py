@@ -14,6 +14,7 @@ from textclf.errors import TextclfError
 from textclf.settings import choose_options
 from textclf_tui.display import shown
 from textclf_tui.jobs import Cancelled, LatestJob
+from textclf_tui.run_data import division
 from textclf_tui.screens.data.reading_dialog import ReadingDialog, UnreadableDialog
 from textclf_tui.screens.menu import Entry, FindDialog
 from textclf_tui.screens.pane import Pane
@@ -70,12 +71,11 @@ class Opener:
         """Divide the rows as a run with the Train form's settings would."""
         if not self._whole:
             return
-        dataset, settings = self._whole.dataset, self._workbench.settings
-        split_by = settings.seed, settings.validation_share, settings.test_share
+        dataset, split_by = self._whole.dataset, division(self._workbench.settings)
         if split_by != self._split_by:
             self._split_by = split_by
             self._splitting.start(
-                lambda _: _with_splits(dataset, *split_by), self._divided, self._workbench.show_error
+                lambda _: _with_splits(dataset, *split_by.values()), self._divided, self._workbench.show_error
             )
 
     def _read_whole(self, source: Source, first_rows: Browser | None) -> None:

@@ -12,7 +12,7 @@ from textclf.settings import Settings
 from textclf.tuning import Request
 from textclf_tui.display import shown
 from textclf_tui.open_run import OpenRun
-from textclf_tui.run_data import DIVIDING
+from textclf_tui.run_data import division
 from textclf_tui.screens.dialogs import Choice, ChoiceDialog, confirm
 from textclf_tui.screens.run_pane import SESSIONS_HINT, TRAIN_HINT, RunPane
 from textclf_tui.screens.train.choices import NAME
@@ -131,10 +131,9 @@ class TrainScreen(RunPane):
 
     def divide_like(self, session: Session) -> None:
         """Give the form a run's seed and shares, so that Audit and the next run have that run's splits."""
-        app, theirs = self.workbench, Settings.model_validate(session.manifest.settings)
-        if differing := {
-            n: getattr(theirs, n) for n in DIVIDING if getattr(theirs, n) != getattr(app.settings, n)
-        }:
+        app = self.workbench
+        theirs, ours = division(Settings.model_validate(session.manifest.settings)), division(app.settings)
+        if differing := {name: value for name, value in theirs.items() if value != ours[name]}:
             self.form.take(differing)
             app.settings = self.form.choices.settings
             app.notify(f"To match this run's splits, Train now has {settings_text(differing)}.", markup=False)
